@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(qpulab VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Simulator and OpenCL C compiler for the VideoCore IV GPU")
+
+option(QPULAB_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(QPULAB_EMULATOR_ONLY "Build only what needs no LLVM: the instruction set and the emulator" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Targets)
+
+add_subdirectory(support)
+add_subdirectory(isa)
+
+if(QPULAB_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

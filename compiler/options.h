@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "isa/program.h"
+
+namespace qpulab::compiler {
+
+enum class LaneUse : std::uint8_t { automatic, items, vector };
+enum class LoadPath : std::uint8_t { automatic, tmu, dma };
+
+struct Options {
+    int level = 2;
+    /// OpenCL build options, one word each: `-DN=4`, `-Iinclude`, `-cl-fast-relaxed-math`.
+    std::vector<std::string> build_options;
+    std::vector<std::string> disabled_passes;
+    std::vector<std::string> enabled_passes;
+    LaneUse lanes = LaneUse::automatic;
+    LoadPath loads = LoadPath::automatic;
+    /// Compiles this kernel alone.
+    std::optional<std::string> kernel;
+    /// Each kernel gets one variant for each guard, in this order.
+    std::vector<isa::Guard> guards{{.distinct_buffers = true}, {}};
+    /// Verifies the IR after every pass, and proves the register allocation.
+    bool verify_each = false;
+};
+
+}  // namespace qpulab::compiler

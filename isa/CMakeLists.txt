@@ -1,0 +1,2 @@
+add_library(qpulab_isa INTERFACE)
+target_link_libraries(qpulab_isa INTERFACE qpulab_support)

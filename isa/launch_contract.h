@@ -1,0 +1,64 @@
+#pragma once
+
+// What compiled code expects of the host that launches it.
+//
+// The range is cut into *tiles*, and the QPUs into equal *teams*. With T teams, team t runs tiles t, t + T,
+// t + 2T and so on, numbered with x changing fastest. Only teams that have a tile are started. Program p is
+// member p % team_size of team p / team_size.
+
+#include <array>
+#include <cstdint>
+
+namespace qpulab::isa {
+
+using Extent = std::array<std::uint32_t, 3>;
+
+inline constexpr std::uint32_t max_group_size = 192;
+
+/// Program p owns this many VPM rows, starting at p times as many, and semaphore p.
+inline constexpr std::uint32_t vpm_rows_per_program = 5;
+
+enum class Tiling : std::uint8_t {
+    /// Assembly: the launch file gives the uniforms.
+    none,
+    /// A tile is 16 work-items along x, whatever the group's shape, and a team is one QPU. Lane i of tile
+    /// (x, y, z) holds work-item (16x + i, y, z), or nothing past the end of the row.
+    rows,
+    /// A tile is a work-group, and a team has one QPU for every 16 of its work-items. Lane i of member m holds
+    /// the work-item whose linear local id is 16m + i, or nothing past the end of the group.
+    groups,
+};
+
+/// Where a kind depends on a parameter or a dimension, Uniform::index says which.
+enum class UniformKind : std::uint8_t {
+    /// A buffer's address; the address of this team's memory for a `__local` pointer; else the four bytes of
+    /// the value from Uniform::offset, padded with zeros.
+    argument,
+    argument_address,  ///< Of a copy in memory of a by-value argument.
+    work_dimensions,
+    global_size,
+    local_size,
+    group_count,
+    global_offset,
+    tile_count,    ///< Tiles along a dimension.
+    first_tile,    ///< The coordinate of this team's first tile.
+    tile_step,     ///< The number of teams as a mixed-radix number over the tile counts: one digit of it.
+    tiles_to_run,  ///< By this team; at least 1.
+    program_index,
+    team_size,
+    team_member,
+    constants_address,  ///< Of Variant::constants, followed by at least 4 readable bytes. Idle lanes load from it.
+    local_address,      ///< Of this team's Variant::local_bytes.
+    private_address,    ///< Of this program's Variant::private_bytes.
+};
+
+/// One word of a program's uniform stream. Memory that the host sets aside is aligned to 128 bytes.
+struct Uniform {
+    UniformKind kind = UniformKind::argument;
+    std::uint32_t index = 0;
+    std::uint32_t offset = 0;
+
+    auto operator<=>(const Uniform&) const = default;
+};
+
+}  // namespace qpulab::isa

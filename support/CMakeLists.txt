@@ -1,0 +1,1 @@
+qpulab_library(support SOURCES error.cpp files.cpp USES fmt::fmt)

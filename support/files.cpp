@@ -1,0 +1,76 @@
+#include "support/files.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "support/error.h"
+
+namespace qpulab {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+[[noreturn]] void fail(const fs::path& path, std::string_view action, std::error_code cause) {
+    throw InputError({path.string()}, fmt::format("cannot {}: {}", action, cause.message()));
+}
+
+std::error_code write_in_place(const fs::path& path, std::string_view bytes) {
+    std::ofstream file(path, std::ios::binary);
+    file.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+    file.close();
+    return file ? std::error_code{} : last_error();
+}
+
+std::error_code replace(const fs::path& path, std::string_view bytes) {
+    std::error_code error;
+    const fs::path target = fs::weakly_canonical(path, error);  // a link keeps pointing at its file
+    if (error) return error;
+    const fs::path draft = fmt::format("{}.{}.tmp", target.string(), gettid());
+    error = write_in_place(draft, bytes);
+    if (!error) fs::rename(draft, target, error);
+    if (error) {
+        std::error_code ignored;
+        fs::remove(draft, ignored);
+    }
+    return error;
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, std::uintmax_t limit) {
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(path, error);
+    if (error) fail(path, "read", error);
+    if (size > limit) {
+        throw InputError({path.string()}, fmt::format("the file has {} bytes; the limit is {}", size, limit));
+    }
+    std::string bytes(size, '\0');
+    std::ifstream file(path, std::ios::binary);
+    if (!file.read(bytes.data(), static_cast<std::streamsize>(size))) fail(path, "read", last_error());
+    return bytes;
+}
+
+std::string read_text(const fs::path& path) {
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+    std::string text = read_file(path, max_text_bytes);
+    if (text.find('\0') != std::string::npos) {
+        throw InputError({path.string()}, "the file is not UTF-8 text: it is binary, or was saved as UTF-16");
+    }
+    if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+    return text;
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+    std::error_code error;
+    const bool is_device_or_pipe = fs::is_other(path, error);
+    error = is_device_or_pipe ? write_in_place(path, bytes) : replace(path, bytes);
+    if (error) fail(path, "write", error);
+}
+
+}  // namespace qpulab

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace qpulab {
+
+inline constexpr std::uintmax_t max_text_bytes = std::uintmax_t{64} << 20;
+inline constexpr std::uintmax_t max_file_bytes = std::uintmax_t{1} << 30;
+
+/// A regular file's bytes. Throws InputError with the cause, and before reading if there are more than `limit`.
+[[nodiscard]] std::string read_file(const std::filesystem::path& path, std::uintmax_t limit = max_file_bytes);
+
+/// A UTF-8 file's text, without a byte-order mark.
+[[nodiscard]] std::string read_text(const std::filesystem::path& path);
+
+/// Replaces a file whole or not at all. Throws InputError with the cause.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace qpulab
