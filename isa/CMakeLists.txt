@@ -1,2 +1,3 @@
-add_library(qpulab_isa INTERFACE)
-target_link_libraries(qpulab_isa INTERFACE qpulab_support)
+qpulab_library(isa
+    SOURCES instruction.cpp operations.cpp
+    USES qpulab_support)
