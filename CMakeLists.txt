@@ -10,6 +10,9 @@ include(Targets)
 
 add_subdirectory(support)
 add_subdirectory(isa)
+if(NOT QPULAB_EMULATOR_ONLY)
+    add_subdirectory(compiler)
+endif()
 
 if(QPULAB_BUILD_TESTS)
     enable_testing()

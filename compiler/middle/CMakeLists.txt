@@ -1,0 +1,1 @@
+target_sources(qpulab_compiler PRIVATE primitives.cpp)

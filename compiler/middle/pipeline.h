@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "compiler/compiler.h"
+#include "compiler/frontend/frontend.h"
+#include "isa/launch_contract.h"
+#include "isa/program.h"
+
+namespace llvm {
+class Function;
+class Module;
+}  // namespace llvm
+
+namespace qpulab::middle {
+
+/// The passes of `optimise` and then those of `legalise`, in the order they run.
+[[nodiscard]] std::vector<compiler::PassDescription> describe_passes();
+
+struct PassControl {
+    /// Asked about optional passes only.
+    std::function<bool(const compiler::PassDescription&)> is_on;
+    bool verify_each = false;
+};
+
+/// Inlines everything into the unit's kernels and optimises them, assuming nothing about their launch.
+/// Throws InputError for what the chip cannot run, such as recursion.
+void optimise(frontend::Unit& unit, const PassControl& control);
+
+/// One variant of a kernel in legal IR (legal_ir.h). It must not outlive its unit, whose context it shares.
+struct LegalKernel {
+    struct Deleter {
+        void operator()(llvm::Module* module) const;
+    };
+
+    std::unique_ptr<llvm::Module, Deleter> module;  ///< Holds the function, and only the globals that it uses.
+    llvm::Function* function = nullptr;
+    isa::Tiling tiling = isa::Tiling::rows;
+};
+
+/// Specialises a copy of one of an optimised unit's kernels for a guard, and makes it legal.
+/// Throws InputError, with a position, for what is not supported.
+[[nodiscard]] LegalKernel legalise(const frontend::Unit& unit, const isa::Kernel& kernel, const isa::Guard& guard,
+                                   const PassControl& control);
+
+}  // namespace qpulab::middle
