@@ -1,3 +1,3 @@
 qpulab_library(isa
-    SOURCES instruction.cpp operations.cpp
+    SOURCES code_file.cpp instruction.cpp operations.cpp restrictions.cpp static_check.cpp statistics.cpp
     USES qpulab_support)

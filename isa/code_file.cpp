@@ -1,0 +1,101 @@
+#include "isa/code_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "isa/instruction.h"
+#include "support/error.h"
+
+namespace qpulab::isa {
+namespace {
+
+constexpr std::string_view separators = " \t\r\n,";
+
+SourcePosition position_of(std::string_view text, std::size_t offset, const std::string& file) {
+    const std::string_view before = text.substr(0, offset);
+    const std::size_t line_start = before.rfind('\n') + 1;
+    return {file, static_cast<std::uint32_t>(std::ranges::count(before, '\n') + 1),
+            static_cast<std::uint32_t>(offset - line_start + 1)};
+}
+
+/// The offset of the first thing from `at` that is neither a separator nor a comment, or npos.
+std::size_t next_word(std::string_view text, std::size_t at, const std::string& file) {
+    while ((at = text.find_first_not_of(separators, at)) != std::string_view::npos) {
+        if (text.substr(at).starts_with("//")) {
+            at = text.find_first_of("\r\n", at);
+        } else if (text.substr(at).starts_with("/*")) {
+            const std::size_t end = text.find("*/", at + 2);
+            if (end == std::string_view::npos) throw InputError(position_of(text, at, file), "this comment never ends");
+            at = end + 2;
+        } else {
+            break;
+        }
+    }
+    return at;
+}
+
+bool parse_word(std::string_view text, std::uint32_t& value) {
+    if (!text.starts_with("0x") && !text.starts_with("0X")) return false;
+    const auto [end, error] = std::from_chars(text.data() + 2, text.data() + text.size(), value, 16);
+    return error == std::errc{} && end == text.data() + text.size();
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> parse_hex(std::string_view text, const std::string& file) {
+    std::vector<std::uint64_t> code;
+    std::size_t words = 0;
+    for (std::size_t at = next_word(text, 0, file); at != std::string_view::npos; ++words) {
+        const std::size_t end = text.find_first_of(" \t\r\n,/", at);
+        std::uint32_t half = 0;
+        if (!parse_word(text.substr(at, end - at), half)) {
+            throw InputError(position_of(text, at, file), "expected a 32-bit word in hexadecimal, such as 0x009e7000");
+        }
+        if (words % 2 == 0) code.push_back(0);
+        code.back() |= std::uint64_t{half} << (words % 2 * 32);
+        at = next_word(text, end, file);
+    }
+    if (words == 0) throw InputError({file}, "the file has no instructions");
+    if (words % 2 != 0) {
+        throw InputError({file}, fmt::format("the file has {} words, but each instruction takes two", words));
+    }
+    return code;
+}
+
+std::string to_hex(std::span<const std::uint64_t> code) {
+    std::string text;
+    for (const std::uint64_t word : code) text += fmt::format("0x{:08x}, 0x{:08x},\n", word & 0xffffffff, word >> 32);
+    return text;
+}
+
+std::vector<std::uint64_t> parse_bin(std::string_view bytes, const std::string& file) {
+    if (bytes.empty()) throw InputError({file}, "the file has no instructions");
+    if (bytes.size() % instruction_bytes != 0) {
+        throw InputError({file}, fmt::format("the file has {} bytes, but each instruction takes eight", bytes.size()));
+    }
+    std::vector<std::uint64_t> code(bytes.size() / instruction_bytes);
+    for (std::size_t at = 0; at < bytes.size(); ++at) {
+        code[at / instruction_bytes] |= std::uint64_t{static_cast<std::uint8_t>(bytes[at])}
+                                        << (at % instruction_bytes * 8);
+    }
+    return code;
+}
+
+std::string to_bin(std::span<const std::uint64_t> code) {
+    std::string bytes;
+    for (const std::uint64_t word : code) {
+        for (int shift = 0; shift < 64; shift += 8) bytes += static_cast<char>(word >> shift);
+    }
+    return bytes;
+}
+
+Program program_of_code(std::string name, std::vector<std::uint64_t> code) {
+    Program program;
+    Kernel& kernel = program.kernels.emplace_back(Kernel{.name = std::move(name)});
+    kernel.variants.emplace_back().code = std::move(code);
+    return program;
+}
+
+}  // namespace qpulab::isa
