@@ -12,6 +12,8 @@ add_subdirectory(support)
 add_subdirectory(isa)
 if(NOT QPULAB_EMULATOR_ONLY)
     add_subdirectory(compiler)
+    add_subdirectory(runtime)
+    add_subdirectory(cli)
 endif()
 
 if(QPULAB_BUILD_TESTS)

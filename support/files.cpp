@@ -73,4 +73,10 @@ void write_file(const fs::path& path, std::string_view bytes) {
     if (error) fail(path, "write", error);
 }
 
+void create_folder(const fs::path& path) {
+    std::error_code error;
+    fs::create_directories(path, error);
+    if (error) fail(path, "make this folder", error);
+}
+
 }  // namespace qpulab

@@ -19,4 +19,7 @@ inline constexpr std::uintmax_t max_file_bytes = std::uintmax_t{1} << 30;
 /// Replaces a file whole or not at all. Throws InputError with the cause.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// Makes a folder and those above it, unless they exist. Throws InputError with the cause.
+void create_folder(const std::filesystem::path& path);
+
 }  // namespace qpulab

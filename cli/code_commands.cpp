@@ -1,0 +1,148 @@
+// The commands that turn one form of a program into another.
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/commands.h"
+#include "isa/code_file.h"
+#include "isa/disassembler.h"
+#include "isa/program_file.h"
+#include "runtime/cpu_timer.h"
+#include "runtime/load_program.h"
+#include "runtime/report/json.h"
+#include "support/files.h"
+#include "support/spelling.h"
+
+namespace qpulab::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// `--emit`, or else what the name of the output suggests.
+std::string format_of(const Request& request, std::string_view usual) {
+    if (request.emit) return *request.emit;
+    const fs::path extension = fs::path(request.output.value_or("")).extension();
+    if (extension == ".qasm" || extension == ".s") return "asm";
+    if (extension == ".ll") return "llvm";
+    if (extension == ".hex" || extension == ".bin" || extension == ".mir") return extension.string().substr(1);
+    return std::string(extension == isa::program_file_extension ? "program" : usual);
+}
+
+void write_output(const Request& request, std::string_view format, std::string_view bytes) {
+    std::error_code ignored;
+    if (request.output && request.output != "-") {
+        if (fs::equivalent(*request.output, request.file, ignored)) {
+            throw InputError({*request.output}, "the output would replace the input");
+        }
+        write_file(*request.output, bytes);
+    } else if (format == "bin" && isatty(STDOUT_FILENO) != 0) {
+        throw InputError("binary code is not for a terminal: name a file with -o");
+    } else if (!request.json) {
+        print(bytes);
+    }
+}
+
+void keep_only(isa::Program& program, const std::string& name) {
+    std::vector<std::string> names;
+    names.reserve(program.kernels.size());
+    for (const isa::Kernel& kernel : program.kernels) names.push_back(kernel.name);
+    std::erase_if(program.kernels, [&](const isa::Kernel& kernel) { return kernel.name != name; });
+    if (program.kernels.empty()) throw InputError(unknown_name("kernel", name, names));
+}
+
+std::string render(const isa::Program& program, std::string_view format, const std::string& file) {
+    if (format == "program") return isa::to_program_file(program);
+    if (format == "asm") return isa::listing(program, isa::source_from_disk());
+    if (format != "hex" && format != "bin") {
+        throw InputError({file}, fmt::format("--emit {} needs OpenCL C, LLVM IR or machine IR", format));
+    }
+    if (program.kernels.size() != 1) {
+        throw InputError({file}, fmt::format("bare code is of one kernel, and there are {}: choose with --kernel",
+                                             program.kernels.size()));
+    }
+    const std::vector<std::uint64_t>& code = program.kernels[0].variants.at(0).code;
+    return format == "hex" ? isa::to_hex(code) : isa::to_bin(code);
+}
+
+/// What `compile` was given: a source, or a launch file that names one.
+struct Input {
+    fs::path source;
+    compiler::Options options;
+    std::optional<runtime::LaunchFile> launch;
+};
+
+Input read_input(const Request& request) {
+    Input input{request.file, runtime::with_level_applied(request.compilation.options())};
+    input.options.kernel = request.kernel;
+    if (input.source.extension() != ".toml") return input;
+
+    input.launch = runtime::read_launch_file(request.file);
+    if (request.kernel) input.launch->kernel = request.kernel;
+    input.source = input.launch->source;
+    const std::vector<isa::Guard> general = input.options.guards;
+    input.options = runtime::options_for(*input.launch, request.compilation.options());
+    for (const isa::Guard& guard : general) {
+        if (guard != input.options.guards.front()) input.options.guards.push_back(guard);
+    }
+    return input;
+}
+
+int translate(const Request& request, const std::string& format) {
+    const Input input = read_input(request);
+    if (const auto source = format == "llvm" || format == "mir" ? runtime::read_source(input.source) : std::nullopt) {
+        if (request.json) throw InputError(fmt::format("--json counts instructions, and --emit {} makes none", format));
+        const auto ir =
+            (format == "llvm" ? compiler::compile_to_llvm_ir : compiler::compile_to_machine_ir)(*source, input.options);
+        print_message(ir.warnings);
+        write_output(request, format, ir.output);
+        return success;
+    }
+
+    const runtime::CpuTimer timer;
+    runtime::LoadedProgram loaded = input.launch ? runtime::load_program(*input.launch, input.options)
+                                                 : runtime::load_program(input.source, input.options);
+    const double seconds = timer.seconds();
+    print_message(loaded.warnings);
+    if (input.options.kernel) keep_only(loaded.program, *input.options.kernel);
+    write_output(request, format, render(loaded.program, format, input.source.string()));
+    if (request.json) print(runtime::to_json(loaded.program, seconds));
+    return success;
+}
+
+}  // namespace
+
+int compile(const Request& request) {
+    return translate(request, format_of(request, request.output ? "program" : "asm"));
+}
+
+int assemble(const Request& request) {
+    const runtime::CpuTimer timer;
+    const runtime::LoadedProgram loaded = runtime::load_assembly(request.file, request.compilation.options());
+    const std::string format = format_of(request, "hex");
+    print_message(loaded.warnings);
+    write_output(request, format, render(loaded.program, format, request.file));
+    if (request.json) print(runtime::to_json(loaded.program, timer.seconds()));
+    return success;
+}
+
+int disassemble(const Request& request) { return translate(request, "asm"); }
+
+int list_passes(const Request& request) {
+    const std::vector<compiler::PassDescription> passes = compiler::describe_passes();
+    if (request.json) {
+        print(runtime::to_json(passes));
+        return success;
+    }
+    std::size_t width = 0;
+    for (const compiler::PassDescription& pass : passes) width = std::max(width, pass.name.size());
+    for (const compiler::PassDescription& pass : passes) {
+        const std::string when = pass.optional ? fmt::format("optional, from -O{}", pass.level) : "required";
+        print(fmt::format("{:<{}}  {:<18}  {}\n", pass.name, width, when, pass.summary));
+    }
+    return success;
+}
+
+}  // namespace qpulab::cli

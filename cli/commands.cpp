@@ -1,0 +1,34 @@
+#include "cli/commands.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "runtime/run.h"
+
+namespace qpulab::cli {
+
+compiler::Options CompileFlags::options() const {
+    compiler::Options options = rest;
+    if (level) options.build_options.push_back("-O" + std::to_string(*level));
+    for (const std::string& definition : definitions) options.build_options.push_back("-D" + definition);
+    for (const std::string& folder : include_folders) options.build_options.push_back("-I" + folder);
+    return options;
+}
+
+runtime::SimulationOptions SimulationFlags::options() const {
+    runtime::SimulationOptions options{.qpus = qpus, .timed = !untimed};
+    if (board) options.board = emulator::find_board(*board);
+    if (max_cycles) options.max_cycles = *max_cycles;
+    return options;
+}
+
+void print(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+        throw InputError("cannot write to standard output: " + std::generic_category().message(errno));
+    }
+}
+
+void print_message(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+}  // namespace qpulab::cli

@@ -1,0 +1,63 @@
+#pragma once
+
+// What each command is asked to do, free of the library that parses it. Commands throw InputError.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/options.h"
+
+namespace qpulab::runtime {
+struct SimulationOptions;
+}
+
+namespace qpulab::cli {
+
+enum ExitStatus : std::uint8_t { success = 0, kernel_failed = 1, unusable_input = 2, internal_error = 70 };
+
+struct CompileFlags {
+    std::optional<int> level;
+    std::vector<std::string> definitions;
+    std::vector<std::string> include_folders;
+    compiler::Options rest;
+
+    /// The level is among the build options, where it outweighs a launch file's.
+    [[nodiscard]] compiler::Options options() const;
+};
+
+struct SimulationFlags {
+    std::optional<std::string> board;
+    std::optional<std::uint32_t> qpus;
+    bool untimed = false;
+    std::optional<std::uint64_t> max_cycles;
+
+    [[nodiscard]] runtime::SimulationOptions options() const;
+};
+
+struct Request {
+    std::string file;
+    std::optional<std::string> output;
+    std::optional<std::string> emit;
+    std::optional<std::string> kernel;
+    std::optional<std::string> source;
+    std::optional<std::string> save_folder;
+    bool json = false;
+    CompileFlags compilation;
+    SimulationFlags simulation;
+};
+
+[[nodiscard]] int run(const Request& request);
+[[nodiscard]] int compile(const Request& request);
+[[nodiscard]] int assemble(const Request& request);
+[[nodiscard]] int disassemble(const Request& request);
+[[nodiscard]] int list_passes(const Request& request);
+
+/// To standard output. Throws InputError if that fails.
+void print(std::string_view text);
+/// To standard error.
+void print_message(std::string_view text);
+
+}  // namespace qpulab::cli

@@ -1,0 +1,243 @@
+// The command line's grammar. This is the only file that includes CLI11, which is slow to compile.
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "cli/commands.h"
+#include "runtime/report/json.h"
+#include "support/error.h"
+#include "support/spelling.h"
+
+namespace qpulab::cli {
+namespace {
+
+using Command = int (*)(const Request&);
+using Names = std::vector<std::string>;
+
+CLI::Validator one_of(const Names& names) {
+    return {[names](const std::string& given) {
+                return std::ranges::find(names, given) != names.end() ? "" : unknown_name("choice", given, names);
+            },
+            ""};
+}
+
+class CommandLine {
+public:
+    CommandLine() {
+        app_.set_version_flag("--version", "qpulab " QPULAB_VERSION);
+        app_.require_subcommand(0, 1);
+        app_.footer("Each command has its own --help. To begin:\n  qpulab run kernels/bench/saxpy.toml");
+        add_run();
+        add_compile();
+        add_assemble();
+        add_disassemble();
+        add_json(add("passes", "List the compiler's passes, in order", list_passes, "qpulab passes"));
+    }
+
+    int execute(int argc, char** argv) {
+        if (argc > 1 && argv[1][0] != '-') check_command_name(argv[1]);
+        try {
+            app_.parse(argc, argv);
+        } catch (const CLI::Success& help_or_version) {
+            return app_.exit(help_or_version);
+        } catch (const CLI::ParseError& error) {
+            throw InputError(explain(error));
+        }
+        if (app_.get_subcommands().empty()) {
+            print_message(app_.help());
+            return unusable_input;
+        }
+        return commands_.at(app_.get_subcommands().front()->get_name())(request_);
+    }
+
+private:
+    CLI::App& add(const std::string& name, const std::string& summary, Command command, const std::string& example) {
+        commands_[name] = command;
+        return *app_.add_subcommand(name, summary)->footer("Example:\n  " + example);
+    }
+
+    void add_run() {
+        CLI::App& command = add("run", "Compile and simulate a launch file, and say where its cycles went", run,
+                                "qpulab run saxpy.toml --board pi3 --save results");
+        add_file(command, "LAUNCH", "A launch file");
+        add_text(command, "--save", request_.save_folder, "DIR", "Write each buffer afterwards to DIR/<name>.npy");
+        add_text(command, "--source", request_.source, "FILE", "Use this program in place of the launch file's");
+        add_json(command);
+        add_compilation(command);
+        add_simulation(command);
+    }
+
+    void add_compile() {
+        CLI::App& command = add("compile", "Compile OpenCL C, LLVM IR or machine IR", compile,
+                                "qpulab compile saxpy.cl -O3 -o saxpy.qprog");
+        add_file(command, "FILE", "A source, or a launch file that names one");
+        add_output(command);
+        add_text(command, "--emit", request_.emit, "program|asm|hex|bin|llvm|mir",
+                 "By default, what the name of OUT suggests, or program; asm without -o")
+            ->check(one_of({"program", "asm", "hex", "bin", "llvm", "mir"}));
+        add_text(command, "--kernel", request_.kernel, "NAME", "Compile this kernel alone");
+        add_json(command);
+        add_compilation(command);
+    }
+
+    void add_assemble() {
+        CLI::App& command = add("asm", "Assemble vc4asm's language", assemble, "qpulab asm fill.qasm -o fill.hex");
+        add_file(command, "FILE", "An assembly source");
+        add_output(command);
+        add_text(command, "--emit", request_.emit, "hex|bin|program",
+                 "By default, what the name of OUT suggests, or hex")
+            ->check(one_of({"hex", "bin", "program"}));
+        add_json(command);
+        add_preprocessing(command);
+    }
+
+    void add_disassemble() {
+        CLI::App& command = add("disasm", "Print machine code as assembly", disassemble, "qpulab disasm fill.hex");
+        add_file(command, "FILE", "A .hex or .bin file, or a compiled program");
+        add_output(command);
+        add_text(command, "--kernel", request_.kernel, "NAME", "Print this kernel alone");
+    }
+
+    static CLI::Option* add_text(CLI::App& command, const std::string& name, std::optional<std::string>& text,
+                                 const std::string& placeholder, const std::string& help) {
+        return command
+            .add_option_function<std::string>(
+                name, [&text](const std::string& given) { text = given; }, help)
+            ->type_name(placeholder)
+            ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    }
+
+    template <typename Integer>
+    static CLI::Option* add_number(CLI::App& command, const std::string& name, std::optional<Integer>& number,
+                                   std::int64_t least, std::int64_t greatest, const std::string& help) {
+        return command.add_option_function<std::int64_t>(
+                          name, [&number](std::int64_t given) { number = given; }, help)
+            ->type_name("N")
+            ->check(CLI::Range(least, greatest).description(""))
+            ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    }
+
+    static CLI::Option* add_repeated(CLI::App& command, const std::string& name, Names& values,
+                                     const std::string& placeholder, const std::string& help) {
+        return command.add_option(name, values, help)->type_name(placeholder)->allow_extra_args(false);
+    }
+
+    /// `names` are in the order of the enumeration.
+    template <typename Enum>
+    static CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& choice, const Names& names,
+                                   const std::string& help) {
+        const auto choose = [&choice, names](const std::string& given) {
+            choice = static_cast<Enum>(std::ranges::find(names, given) - names.begin());
+        };
+        return command.add_option_function<std::string>(name, choose, help)
+            ->type_name(CLI::detail::join(names, "|"))
+            ->check(one_of(names));
+    }
+
+    void add_file(CLI::App& command, const std::string& name, const std::string& help) {
+        command.add_option(name, request_.file, help)->required()->type_name("");
+    }
+
+    void add_output(CLI::App& command) {
+        add_text(command, "-o,--output", request_.output, "OUT", "Write here instead of to standard output");
+    }
+
+    void add_json(CLI::App& command) {
+        command.add_flag("--json", request_.json, "Print one JSON document on standard output");
+    }
+
+    void add_preprocessing(CLI::App& command) {
+        CompileFlags& flags = request_.compilation;
+        add_repeated(command, "-D", flags.definitions, "NAME[=VALUE]", "Define a macro")->group("Compiling");
+        add_repeated(command, "-I", flags.include_folders, "DIR", "Look here for included files")->group("Compiling");
+    }
+
+    void add_compilation(CLI::App& command) {
+        compiler::Options& options = request_.compilation.rest;
+        add_preprocessing(command);
+        for (CLI::Option* option : {
+                 add_number(command, "-O", request_.compilation.level, 0, 3, "Optimisation level, 0 to 3 (default 2)"),
+                 add_repeated(command, "--disable", options.disabled_passes, "PASS", "Leave out an optional pass")
+                     ->delimiter(','),
+                 add_repeated(command, "--enable", options.enabled_passes, "PASS",
+                              "Run a pass that the level leaves out")
+                     ->delimiter(','),
+                 add_choice(command, "--lanes", options.lanes, {"auto", "items", "vector"}, "What the 16 lanes hold"),
+                 add_choice(command, "--loads", options.loads, {"auto", "tmu", "dma"}, "How memory is read"),
+                 command.add_flag("--verify-each", options.verify_each, "Check the compiler's work after every pass"),
+             }) {
+            option->group("Compiling");
+        }
+    }
+
+    void add_simulation(CLI::App& command) {
+        SimulationFlags& flags = request_.simulation;
+        for (CLI::Option* option : {
+                 add_text(command, "--board", flags.board, "NAME",
+                          "pi1, pi2 (default), pi3, pi3plus, zero or a profile's file; settings may follow, as in "
+                          "pi3,v3d_mhz=400"),
+                 add_number(command, "--qpus", flags.qpus, 1, 12, "Use this many QPUs, 1 to 12"),
+                 command.add_flag("--untimed", flags.untimed, "Give no unit any latency"),
+                 add_number(command, "--max-cycles", flags.max_cycles, 1, INT64_MAX, "Fail a launch that runs longer"),
+             }) {
+            option->group("Simulating");
+        }
+    }
+
+    void check_command_name(const std::string& given) const {
+        Names names;
+        for (const auto& [name, command] : commands_) names.push_back(name);
+        if (!commands_.contains(given)) throw InputError(unknown_name("command", given, names));
+    }
+
+    [[nodiscard]] std::string explain(const CLI::ParseError& error) const {
+        const CLI::App& command = app_.get_subcommands().empty() ? app_ : *app_.get_subcommands().front();
+        Names options;
+        for (const CLI::Option* option : command.get_options()) {
+            for (const std::string& name : option->get_lnames()) options.push_back("--" + name);
+        }
+        for (const std::string& extra : command.remaining()) {
+            if (extra.starts_with("--") && extra != "--")
+                return unknown_name("option", extra.substr(0, extra.find('=')), options);
+        }
+        return std::string(error.what()) + "; see --help";
+    }
+
+    CLI::App app_{"Simulator and OpenCL C compiler for the Raspberry Pi's VideoCore IV GPU", "qpulab"};
+    Request request_;
+    std::map<std::string, Command> commands_;
+};
+
+/// Looks for itself, since a command line that cannot be parsed must still give its document.
+bool wants_json(std::span<char* const> words) {
+    const auto end = std::ranges::find(words, std::string_view("--"));
+    return std::find(words.begin(), end, std::string_view("--json")) != end;
+}
+
+int fail(std::span<char* const> words, std::string_view kind, std::string message, ExitStatus status) {
+    if (message.ends_with('\n')) message.pop_back();
+    print_message(message + '\n');
+    if (wants_json(words)) std::fputs(runtime::failure_json(kind, message).c_str(), stdout);
+    return status;
+}
+
+}  // namespace
+}  // namespace qpulab::cli
+
+int main(int argc, char** argv) {
+    using namespace qpulab::cli;
+    const std::span words(argv, argc);
+    try {
+        return CommandLine().execute(argc, argv);
+    } catch (const qpulab::InputError& error) {
+        return fail(words, "input", error.what(), unusable_input);
+    } catch (const std::bad_alloc&) {
+        return fail(words, "input", "error: this needs more memory than the host has", unusable_input);
+    } catch (const std::exception& error) {
+        return fail(words, "internal", std::string("internal error in qpulab: ") + error.what(), internal_error);
+    }
+}

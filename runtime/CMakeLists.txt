@@ -1,0 +1,23 @@
+find_package(tomlplusplus REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+qpulab_library(runtime
+    SOURCES
+        data/buffer.cpp
+        data/npy.cpp
+        data/scalars.cpp
+        dispatch/dispatch.cpp
+        dispatch/plan.cpp
+        launch/arguments.cpp
+        launch/contents.cpp
+        launch/launch_file.cpp
+        launch/parse_toml.cpp
+        launch/setting.cpp
+        load_program.cpp
+        report/json.cpp
+        report/lane_sampler.cpp
+        report/report.cpp
+        report/text.cpp
+        run.cpp
+    USES qpulab_isa qpulab_assembler qpulab_compiler qpulab_emulator)
+target_link_libraries(qpulab_runtime PRIVATE tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "emulator/machine.h"
+#include "isa/program.h"
+#include "runtime/data/scalars.h"
+#include "runtime/dispatch/plan.h"
+
+namespace qpulab::runtime {
+
+struct BufferArgument {
+    emulator::Address address = 0;
+    std::uint32_t size = 0;
+};
+
+struct LocalArgument {
+    std::uint32_t size = 0;  ///< In bytes.
+};
+
+/// The bytes of a value, a buffer that is in memory already, or the size of a `__local` array.
+using Argument = std::variant<Bytes, BufferArgument, LocalArgument>;
+
+/// Code and uniforms in the GPU's memory, ready to start.
+struct Dispatch {
+    std::optional<Plan> plan;  ///< Assembly has none.
+    emulator::Address code = 0;
+    std::vector<emulator::Address> uniforms;  ///< Of each program.
+    std::vector<emulator::Address> regions;   ///< All the memory that was set aside for it.
+
+    /// Empties the caches, as the firmware does, and queues the programs.
+    void start(emulator::Machine& machine) const;
+    void release(emulator::Memory& memory) const;
+};
+
+/// Chooses a variant and gives it all that the launch contract promises. Throws InputError.
+[[nodiscard]] Dispatch load_kernel(emulator::Memory& memory, const isa::Kernel& kernel, const Range& range,
+                                   std::span<const Argument> arguments, std::uint32_t qpus);
+
+/// One program for each list of uniforms.
+[[nodiscard]] Dispatch load_code(emulator::Memory& memory, std::span<const std::uint64_t> code,
+                                 const std::vector<std::vector<std::uint32_t>>& uniforms);
+
+}  // namespace qpulab::runtime

@@ -1,0 +1,169 @@
+#include "runtime/dispatch/plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+#include <variant>
+#include <vector>
+
+#include "support/error.h"
+
+namespace qpulab::runtime {
+namespace {
+
+using isa::Extent;
+
+std::uint32_t divide_up(std::uint64_t amount, std::uint32_t share) { return (amount + share - 1) / share; }
+
+std::uint32_t qpus_for(const Extent& group) { return divide_up(volume(group), lane_count); }
+
+bool divides(const Extent& local, const Extent& global) {
+    return std::ranges::equal(local, global, [](auto part, auto whole) { return part != 0 && whole % part == 0; });
+}
+
+std::vector<Extent> groups_dividing(const Extent& global, std::uint32_t largest) {
+    std::vector<Extent> groups;
+    for (std::uint32_t z = 1; z <= largest; ++z) {
+        for (std::uint32_t y = 1; y * z <= largest; ++y) {
+            for (std::uint32_t x = 1; x * y * z <= largest; ++x) {
+                if (divides({x, y, z}, global)) groups.push_back({x, y, z});
+            }
+        }
+    }
+    return groups;
+}
+
+/// The group that finishes the range in the fewest rounds. Among equals, the one with the fewest QPUs to meet at a
+/// barrier, then the fullest, then the longest along x, where memory is usually contiguous.
+Extent choose_local_size(const Extent& global, std::uint32_t qpus) {
+    return std::ranges::min(groups_dividing(global, std::min(isa::max_group_size, qpus * lane_count)), {},
+                            [&](const Extent& group) {
+                                const std::uint64_t groups = volume(global) / volume(group);
+                                const std::uint32_t rounds = divide_up(groups, qpus / qpus_for(group));
+                                return std::tuple(rounds, qpus_for(group), groups, global[0] / group[0]);
+                            });
+}
+
+bool guard_holds(const isa::Guard& guard, const Range& range, bool distinct_buffers, std::uint32_t qpus) {
+    if (guard.distinct_buffers && !distinct_buffers) return false;
+    if (!guard.local_size) return true;
+    if (range.local) return guard.local_size == range.local;
+    return divides(*guard.local_size, range.global) && qpus_for(*guard.local_size) <= qpus;
+}
+
+std::variant<Plan, std::string> plan_or_fault(const isa::Kernel& kernel, Range range, bool distinct_buffers,
+                                              std::uint32_t qpus) {
+    if (kernel.required_local_size && range.local && kernel.required_local_size != range.local) {
+        return fmt::format("kernel '{}' requires a local size of {}", kernel.name,
+                           format_extent(*kernel.required_local_size, 3));
+    }
+    if (!range.local) range.local = kernel.required_local_size;
+    if (auto fault = range_fault(range)) return *fault;
+
+    const auto variant = std::ranges::find_if(kernel.variants, [&](const isa::Variant& candidate) {
+        return candidate.tiling != isa::Tiling::none && guard_holds(candidate.guard, range, distinct_buffers, qpus);
+    });
+    if (variant == kernel.variants.end()) {
+        return fmt::format("kernel '{}' was not compiled for this local size and these buffers", kernel.name);
+    }
+    if (!range.local) range.local = variant->guard.local_size.value_or(choose_local_size(range.global, qpus));
+
+    Plan plan{.variant = static_cast<std::size_t>(variant - kernel.variants.begin()),
+              .tiling = variant->tiling,
+              .range = range,
+              .tile_count = range.global};
+    if (plan.tiling == isa::Tiling::groups) {
+        for (std::size_t d = 0; d < 3; ++d) plan.tile_count[d] /= (*range.local)[d];
+        plan.team_size = qpus_for(*range.local);
+    } else {
+        plan.tile_count[0] = divide_up(range.global[0], lane_count);
+    }
+    if (plan.team_size > qpus) {
+        return fmt::format(
+            "a work-group of {} needs {} QPUs, since kernel '{}' keeps its groups together, but only {} "
+            "may be used",
+            volume(*range.local), plan.team_size, kernel.name, qpus);
+    }
+    plan.teams = std::min<std::uint64_t>(qpus / plan.team_size, volume(plan.tile_count));
+    return plan;
+}
+
+}  // namespace
+
+std::uint32_t Plan::tiles_to_run(std::uint32_t team) const { return divide_up(volume(tile_count) - team, teams); }
+
+Extent Plan::tile_at(std::uint32_t number) const {
+    const std::uint32_t row = number / tile_count[0];
+    return {number % tile_count[0], row % tile_count[1], row / tile_count[1]};
+}
+
+std::optional<Extent> Plan::work_item(std::uint32_t program, std::uint32_t tiles_left, std::uint32_t lane) const {
+    const std::uint32_t team = program / team_size;
+    if (team >= teams || tiles_left == 0 || tiles_left > tiles_to_run(team)) return std::nullopt;
+    Extent id = tile_at(team + (tiles_to_run(team) - tiles_left) * teams);
+    if (tiling == isa::Tiling::groups) {
+        std::uint32_t rest = program % team_size * lane_count + lane;
+        for (std::size_t d = 0; d < 3; ++d) {
+            const std::uint32_t length = (*range.local)[d];
+            id[d] = id[d] * length + rest % length;
+            rest /= length;
+        }
+        if (rest != 0) return std::nullopt;
+    } else {
+        id[0] = id[0] * lane_count + lane;
+        if (id[0] >= range.global[0]) return std::nullopt;
+    }
+    for (std::size_t d = 0; d < 3; ++d) id[d] += range.offset[d];
+    return id;
+}
+
+std::optional<std::string> range_fault(const Range& range) {
+    if (volume(range.global) == 0) return "the range is empty";
+    if (volume(range.global) > max_work_items) {
+        return fmt::format("a range may have at most {} work-items", max_work_items);
+    }
+    for (std::size_t d = 0; d < 3; ++d) {
+        if (range.offset[d] + range.global[d] < range.offset[d]) return "the global offset takes ids past 32 bits";
+    }
+    if (!range.local) return std::nullopt;
+    std::uint32_t shown = 3;  // a required local size can have more dimensions than the range
+    while (shown > range.dimensions && range.local->at(shown - 1) == 1) --shown;
+    if (volume(*range.local) > isa::max_group_size) {
+        return fmt::format("a work-group may have at most {} work-items, not {}", isa::max_group_size,
+                           format_extent(*range.local, shown));
+    }
+    if (!divides(*range.local, range.global)) {
+        return fmt::format("the local size, {}, does not divide the global size, {}",
+                           format_extent(*range.local, shown), format_extent(range.global, shown));
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> launch_fault(const isa::Kernel& kernel, const Range& range, bool distinct_buffers,
+                                        std::uint32_t qpus) {
+    const auto result = plan_or_fault(kernel, range, distinct_buffers, qpus);
+    if (const auto* fault = std::get_if<std::string>(&result)) return *fault;
+    return std::nullopt;
+}
+
+Plan plan_launch(const isa::Kernel& kernel, const Range& range, bool distinct_buffers, std::uint32_t qpus) {
+    const auto result = plan_or_fault(kernel, range, distinct_buffers, qpus);
+    if (const auto* fault = std::get_if<std::string>(&result)) throw InputError(*fault);
+    return std::get<Plan>(result);
+}
+
+std::uint64_t volume(const Extent& extent) {
+    std::uint64_t product = 0;
+    const bool overflow = __builtin_mul_overflow(std::uint64_t{extent[0]} * extent[1], extent[2], &product);
+    return overflow ? std::numeric_limits<std::uint64_t>::max() : product;
+}
+
+std::string format_extent(const Extent& extent, std::uint32_t dimensions) {
+    std::string text = std::to_string(extent[0]);
+    for (std::uint32_t d = 1; d < dimensions; ++d) text += fmt::format(" x {}", extent.at(d));
+    return text;
+}
+
+}  // namespace qpulab::runtime

@@ -1,0 +1,57 @@
+#pragma once
+
+// How a range of work-items is shared out among the QPUs: the host's side of isa/launch_contract.h.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "isa/program.h"
+
+namespace qpulab::runtime {
+
+inline constexpr std::uint32_t lane_count = 16;
+inline constexpr std::uint32_t max_qpus = 12;
+inline constexpr std::uint64_t max_work_items = 0x7fff'ffff;
+
+struct Range {
+    std::uint32_t dimensions = 1;
+    isa::Extent global{1, 1, 1};
+    std::optional<isa::Extent> local;  ///< Chosen, when none is given.
+    isa::Extent offset{};
+};
+
+struct Plan {
+    std::size_t variant = 0;  ///< Which of the kernel's.
+    isa::Tiling tiling = isa::Tiling::rows;
+    Range range;  ///< With its local size.
+    isa::Extent tile_count{};
+    std::uint32_t teams = 0;
+    std::uint32_t team_size = 1;
+
+    [[nodiscard]] std::uint32_t programs() const { return teams * team_size; }
+    [[nodiscard]] std::uint32_t tiles_to_run(std::uint32_t team) const;
+    /// The coordinates of the tile with this number. The last is not wrapped.
+    [[nodiscard]] isa::Extent tile_at(std::uint32_t number) const;
+    /// The global id of the work-item that a lane holds, given the value kept in DebugInfo::tiles_left.
+    [[nodiscard]] std::optional<isa::Extent> work_item(std::uint32_t program, std::uint32_t tiles_left,
+                                                       std::uint32_t lane) const;
+};
+
+/// Why no kernel could run over this range, if none could.
+[[nodiscard]] std::optional<std::string> range_fault(const Range& range);
+
+/// Why this kernel cannot run over this range on this many QPUs, if it cannot.
+[[nodiscard]] std::optional<std::string> launch_fault(const isa::Kernel& kernel, const Range& range,
+                                                      bool distinct_buffers, std::uint32_t qpus);
+
+/// Takes the first variant whose guard holds. Throws InputError when there is a launch_fault().
+[[nodiscard]] Plan plan_launch(const isa::Kernel& kernel, const Range& range, bool distinct_buffers,
+                               std::uint32_t qpus);
+
+[[nodiscard]] std::uint64_t volume(const isa::Extent& extent);
+
+/// `48 x 40`.
+[[nodiscard]] std::string format_extent(const isa::Extent& extent, std::uint32_t dimensions);
+
+}  // namespace qpulab::runtime

@@ -1,0 +1,29 @@
+#pragma once
+
+// Turns what a launch file says of a value or a buffer into bytes.
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/data/buffer.h"
+#include "runtime/launch/setting.h"
+
+namespace qpulab::runtime {
+
+/// A number, a list for a vector or an array, or a table for a struct.
+[[nodiscard]] Bytes read_value(const Setting& setting, const isa::DataType& type);
+
+struct ContentsContext {
+    std::filesystem::path folder;
+    std::uint32_t seed = 0;
+    std::optional<std::size_t> count;     ///< Of elements, where it is known beforehand.
+    std::vector<std::string> other_keys;  ///< That the table may have as well.
+};
+
+/// A list of values, or a table with `count`, and one of `fill`, `values` and `file`.
+[[nodiscard]] Bytes read_contents(const Setting& setting, const isa::DataType& element, const ContentsContext& context);
+
+}  // namespace qpulab::runtime

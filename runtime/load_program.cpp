@@ -1,0 +1,154 @@
+#include "runtime/load_program.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "compiler/assembler/assembler.h"
+#include "isa/code_file.h"
+#include "isa/program_file.h"
+#include "support/files.h"
+#include "support/spelling.h"
+
+namespace qpulab::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string extension_of(const fs::path& path) {
+    std::string extension = path.extension().string();
+    std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+    return extension;
+}
+
+/// Joins `-D` and `-I` to the word that follows.
+std::vector<std::string> joined(const std::vector<std::string>& words) {
+    std::vector<std::string> result;
+    for (const std::string& word : words) {
+        if (!result.empty() && (result.back() == "-D" || result.back() == "-I")) {
+            result.back() += word;
+        } else {
+            result.push_back(word);
+        }
+    }
+    return result;
+}
+
+isa::Program read_code(const fs::path& path) {
+    const std::string bytes = read_file(path, max_text_bytes);
+    const std::string extension = extension_of(path);
+    const std::string file = path.string();
+    if (isa::is_program_file(bytes) || extension == isa::program_file_extension) {
+        return isa::parse_program_file(bytes, file);
+    }
+    if (extension == ".hex") return isa::program_of_code(path.stem().string(), isa::parse_hex(read_text(path), file));
+    if (extension == ".bin") return isa::program_of_code(path.stem().string(), isa::parse_bin(bytes, file));
+    throw InputError({file}, "not a compiled program, nor named .cl, .ll, .bc, .mir, .qasm, .hex or .bin");
+}
+
+/// The compiler refuses a kernel name that it does not find, but cannot say where the launch file gave it.
+void check_kernel_name(const LaunchFile& launch, compiler::Options options) {
+    options.kernel.reset();
+    isa::Program program;
+    try {
+        program = load_program(launch.source, options).program;
+    } catch (const InputError&) {
+        return;
+    }
+    (void)kernel_for(launch, program);
+}
+
+}  // namespace
+
+std::optional<compiler::Source> read_source(const fs::path& path) {
+    using compiler::Language;
+    const std::string extension = extension_of(path);
+    if (extension == ".cl") return {{path.string(), read_text(path), Language::opencl_c}};
+    if (extension == ".ll") return {{path.string(), read_text(path), Language::llvm_ir}};
+    if (extension == ".bc") return {{path.string(), read_file(path, max_text_bytes), Language::llvm_ir}};
+    if (extension == ".mir") return {{path.string(), read_text(path), Language::machine_ir}};
+    return std::nullopt;
+}
+
+LoadedProgram load_assembly(const fs::path& path, const compiler::Options& options) {
+    assembler::Options settings;
+    for (const std::string& word : options.build_options) {
+        if (word.starts_with("-I")) {
+            settings.include_directories.emplace_back(word.substr(2));
+        } else if (word.starts_with("-D")) {
+            settings.definitions.push_back(word.substr(2));
+        } else {
+            throw InputError({path.string()}, fmt::format("assembly takes -D and -I, but not '{}'", word));
+        }
+    }
+    assembler::Assembly assembly = assembler::assemble_file(path, settings);
+    LoadedProgram loaded{.program = std::move(assembly.program)};
+    for (const std::string& warning : assembly.warnings) loaded.warnings += warning + '\n';
+    return loaded;
+}
+
+LoadedProgram load_program(const fs::path& path, const compiler::Options& options) {
+    if (const auto source = read_source(path)) {
+        auto compiled = compiler::compile(*source, options);
+        return {std::move(compiled.output), std::move(compiled.warnings)};
+    }
+    if (extension_of(path) == ".qasm") return load_assembly(path, options);
+    return {.program = read_code(path)};
+}
+
+compiler::Options with_level_applied(compiler::Options options) {
+    const auto is_level = [](const std::string& word) {
+        return word.size() == 3 && word.starts_with("-O") && word[2] >= '0' && word[2] <= '3';
+    };
+    for (const std::string& word : options.build_options) {
+        if (is_level(word)) options.level = word[2] - '0';
+    }
+    std::erase_if(options.build_options, is_level);
+    return options;
+}
+
+compiler::Options options_for(const LaunchFile& launch, compiler::Options options) {
+    std::vector<std::string> words = joined(launch.options);
+    for (std::string& word : words) {
+        if (word.starts_with("-I")) word = "-I" + (launch.folder / word.substr(2)).string();
+    }
+    // A caller's definition replaces the file's, where a compiler would warn of the second.
+    const auto macro = [](const std::string& word) { return word.substr(0, word.find('=')); };
+    for (const std::string& given : options.build_options) {
+        if (given.starts_with("-D"))
+            std::erase_if(words, [&](const auto& word) { return macro(word) == macro(given); });
+    }
+    options.build_options.insert(options.build_options.begin(), words.begin(), words.end());
+    options.kernel = launch.kernel;
+    options.guards = {{.local_size = launch.range ? launch.range->local : std::nullopt, .distinct_buffers = true}};
+    return with_level_applied(std::move(options));
+}
+
+LoadedProgram load_program(const LaunchFile& launch, const compiler::Options& options) {
+    std::error_code ignored;
+    if (!fs::exists(launch.source, ignored)) {
+        launch.fail_at("source", fmt::format("there is no file '{}'", launch.source.string()));
+    }
+    try {
+        return load_program(launch.source, options);
+    } catch (const InputError&) {
+        if (options.kernel) check_kernel_name(launch, options);
+        throw;
+    }
+}
+
+const isa::Kernel& kernel_for(const LaunchFile& launch, const isa::Program& program) {
+    std::vector<std::string> names;
+    std::string listed;
+    for (const isa::Kernel& kernel : program.kernels) {
+        if (launch.kernel ? kernel.name == launch.kernel : program.kernels.size() == 1) return kernel;
+        names.push_back(kernel.name);
+        listed += fmt::format("{}'{}'", listed.empty() ? "" : ", ", kernel.name);
+    }
+    if (names.empty()) launch.fail_at("source", fmt::format("'{}' has no kernel", launch.source.string()));
+    if (launch.kernel) launch.fail_at("kernel", unknown_name("kernel", *launch.kernel, names));
+    launch.fail_at("source", fmt::format("there are several kernels, so name one with 'kernel': {}", listed));
+}
+
+}  // namespace qpulab::runtime

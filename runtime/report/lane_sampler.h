@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "emulator/machine.h"
+#include "isa/program.h"
+
+namespace qpulab::runtime {
+
+/// Runs the machine to its end, and gives the mean share of lanes inside the lane mask as an instruction issues.
+///
+/// The mask is an ordinary register, which only the debug information knows for what it is. Looking at it on every
+/// instruction would slow the simulator, so this samples it, at the same clocks on every run.
+[[nodiscard]] std::optional<double> run_sampling_lanes(emulator::Machine& machine, const isa::Variant& variant,
+                                                       emulator::Address code);
+
+}  // namespace qpulab::runtime

@@ -1,0 +1,109 @@
+#include "runtime/report/report.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "isa/disassembler.h"
+
+namespace qpulab::runtime {
+namespace {
+
+using emulator::Address;
+
+constexpr std::uint32_t instruction_bytes = sizeof(std::uint64_t);
+
+std::uint64_t instruction_at(const emulator::Memory& memory, Address address) {
+    std::uint64_t word = 0;
+    memory.read(address, std::as_writable_bytes(std::span(&word, 1)));
+    return word;
+}
+
+/// Turns physical addresses into places in a program.
+struct Locator {
+    const emulator::Memory& memory;
+    const isa::DebugInfo& debug;
+    Address start = 0;
+
+    [[nodiscard]] Place place(unsigned qpu, Address address) const {
+        Place result{qpu, address - start, isa::disassemble(instruction_at(memory, address))};
+        const std::size_t index = result.pc / instruction_bytes;
+        if (index < debug.lines.size() && debug.lines[index].line != 0) {
+            const isa::SourceLine& line = debug.lines[index];
+            result.source = {debug.files.at(line.file), line.line, line.column};
+        }
+        return result;
+    }
+
+    [[nodiscard]] std::vector<Diagnostic> locate(const std::vector<emulator::Diagnostic>& diagnostics) const {
+        std::vector<Diagnostic> located;
+        for (const emulator::Diagnostic& found : diagnostics) {
+            const Place where = place(found.qpu, found.pc);
+            located.push_back({found.severity, std::string(name(found.kind)), found.message, where.source, where,
+                               found.lane, found.cycle, found.occurrences});
+            for (const emulator::Party& party : found.parties) {
+                located.back().notes.push_back({place(party.qpu, party.pc), party.what});
+            }
+        }
+        return located;
+    }
+};
+
+Report start_report(const emulator::Machine& machine, const Locator& locator) {
+    Report report{.board = machine.board(),
+                  .launch_seconds = machine.board().mailbox_launch_us * 1e-6,
+                  .results = machine.results()};
+    report.diagnostics = locator.locate(std::exchange(report.results.diagnostics, {}));
+    return report;
+}
+
+}  // namespace
+
+unsigned Report::qpus_used() const {
+    return std::ranges::count_if(results.qpus, [&](const auto& qpu) { return qpu.idle != results.cycles; });
+}
+
+double Report::lanes_enabled() const {
+    const std::uint64_t lanes = (results.add_operations + results.mul_operations) * emulator::lane_count;
+    return lanes == 0 ? 0 : static_cast<double>(results.active_lanes) / static_cast<double>(lanes);
+}
+
+bool Report::failed() const {
+    return std::ranges::find(diagnostics, emulator::Severity::error, &Diagnostic::severity) != diagnostics.end();
+}
+
+Report make_report(const emulator::Machine& machine, const isa::Variant& variant, Address code) {
+    const Address start = emulator::physical(code);
+    Report report = start_report(machine, {machine.memory(), variant.debug, start});
+    std::vector<std::uint64_t> executions(variant.code.size());
+    isa::InstructionCounts strays;
+    for (const emulator::InstructionResults& instruction : report.results.instructions) {
+        const std::size_t index = (instruction.address - start) / instruction_bytes;
+        if (index < executions.size()) {
+            executions[index] = instruction.executed;
+        } else {
+            strays.add(isa::classify(isa::decode(instruction_at(machine.memory(), instruction.address))),
+                       instruction.executed);
+        }
+    }
+    report.code = isa::count_code(variant);
+    report.executed = isa::count_executed(variant, executions);
+    report.executed.add(strays);
+    report.peak_registers = variant.peak_registers;
+    return report;
+}
+
+Report make_report(const emulator::Machine& machine) {
+    Report report = start_report(machine, {machine.memory(), {}});
+    for (const emulator::InstructionResults& instruction : report.results.instructions) {
+        const auto counts = isa::classify(isa::decode(instruction_at(machine.memory(), instruction.address)));
+        report.code.add(counts);
+        report.executed.add(counts, instruction.executed);
+    }
+    return report;
+}
+
+std::vector<Diagnostic> diagnostics_of(const emulator::Results& results, const emulator::Memory& memory) {
+    return Locator{memory, {}}.locate(results.diagnostics);
+}
+
+}  // namespace qpulab::runtime

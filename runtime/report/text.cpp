@@ -1,0 +1,197 @@
+#include "runtime/report/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "isa/disassembler.h"
+
+namespace qpulab::runtime {
+namespace {
+
+using emulator::Cycle;
+using emulator::Stall;
+
+constexpr int bar_width = 30;
+
+std::string_view describe(Stall stall) {
+    switch (stall) {
+        case Stall::instruction_cache:
+            return "instruction fetch";
+        case Stall::uniform:
+            return "uniform fetch";
+        case Stall::tmu_result:
+            return "TMU result";
+        case Stall::tmu_request:
+            return "TMU queue full";
+        case Stall::sfu:
+            return "SFU busy";
+        case Stall::vpm_read:
+            return "VPM read";
+        case Stall::vpm_write:
+            return "VPM write";
+        case Stall::dma_load:
+            return "DMA load";
+        case Stall::dma_store:
+            return "DMA store";
+        default:
+            return name(stall);
+    }
+}
+
+double share(std::uint64_t part, std::uint64_t whole) {
+    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+std::string percent(double fraction) { return fmt::format("{:.0f}%", 100 * fraction); }
+
+std::string format_bytes(std::uint64_t bytes) {
+    if (bytes < 1024) return fmt::format("{} B", bytes);
+    if (bytes < (1U << 20)) return fmt::format("{:.1f} KiB", share(bytes, 1024));
+    return fmt::format("{:.1f} MiB", share(bytes, 1U << 20));
+}
+
+std::string bar(double fraction) {
+    constexpr std::array<std::string_view, 8> eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    const auto length = static_cast<std::size_t>(std::lround(fraction * bar_width * eighths.size()));
+    std::string text = length == 0 ? "" : "  ";
+    for (std::size_t i = 0; i < length / eighths.size(); ++i) text += "█";
+    return text.append(eighths.at(length % eighths.size()));
+}
+
+std::string row(std::string_view label, std::string_view value) { return fmt::format("  {:<14}{}\n", label, value); }
+
+std::string memory_rows(const emulator::Results& results) {
+    std::vector<std::string> parts;
+    if (results.tmu_requests != 0) parts.push_back(count_of(results.tmu_requests, "TMU lookup"));
+    if (results.dma_loads != 0) {
+        parts.push_back(
+            fmt::format("{} of {}", count_of(results.dma_loads, "DMA load"), format_bytes(results.dma_bytes_loaded)) +
+            " in all");
+    }
+    if (results.dma_stores != 0) {
+        parts.push_back(
+            fmt::format("{} of {}", count_of(results.dma_stores, "DMA store"), format_bytes(results.dma_bytes_stored)) +
+            " in all");
+    }
+    std::string text;
+    for (const std::string& part : parts) text += row(text.empty() ? "Memory" : "", part);
+    return text;
+}
+
+std::string summary(const Report& report) {
+    const emulator::Results& results = report.results;
+    const std::uint64_t issued = results.instructions_executed();
+    std::string text = row("Cycles", with_commas(results.cycles) + (report.timed ? "" : ", with no unit's latency"));
+    if (report.timed) {
+        text += row("Time", fmt::format("{} on the QPUs, {} with launching", format_seconds(report.seconds()),
+                                        format_seconds(report.seconds() + report.launch_seconds)));
+    }
+    text += row("Instructions",
+                fmt::format("{} executed, {} of them nops; {} in the code", with_commas(issued),
+                            percent(share(report.executed.nops, issued)), with_commas(report.code.instructions)));
+    text += row("ALUs", fmt::format("add in {} of instructions, mul in {}, both in {}",
+                                    percent(share(results.add_operations, issued)),
+                                    percent(share(results.mul_operations, issued)),
+                                    percent(share(report.executed.dual_issued, issued))));
+    text += row("Lanes", report.lanes_in_mask ? percent(*report.lanes_in_mask) + " running a work-item"
+                                              : percent(report.lanes_enabled()) + " enabled by their conditions");
+    if (const auto& peak = report.peak_registers) {
+        text += row("Registers",
+                    fmt::format("at most {} in file A, {} in file B and {}; {}", peak->a, peak->b,
+                                count_of(peak->accumulators, "accumulator"), count_of(report.code.spills, "spill")));
+    }
+    return text + memory_rows(results);
+}
+
+std::string where_clocks_went(const Report& report) {
+    const emulator::Results& results = report.results;
+    const Cycle total = results.cycles * report.qpus_used();
+    const emulator::Stalls stalls = results.stalls();
+    Cycle issuing = 0;
+    for (const emulator::QpuResults& qpu : results.qpus) issuing += qpu.issuing;
+
+    std::vector<std::pair<Cycle, std::string>> uses;
+    for (std::size_t i = 0; i < stalls.size(); ++i) {
+        uses.emplace_back(stalls[i], fmt::format("stalled: {}", describe(static_cast<Stall>(i))));
+    }
+    std::ranges::sort(uses, std::greater{});
+    uses.emplace(uses.begin(), issuing, "issuing");
+    uses.emplace_back(total - issuing - stalls.total(), "idle");
+
+    std::string text = fmt::format("Where the clocks of {} went\n", count_of(report.qpus_used(), "QPU"));
+    for (const auto& [clocks, label] : uses) {
+        if (clocks == 0) continue;
+        text += fmt::format("  {:<27}{:>{}}{:>7.1f}%{}\n", label, with_commas(clocks), with_commas(total).size(),
+                            100 * share(clocks, total), bar(share(clocks, total)));
+    }
+    return text;
+}
+
+std::string verdict(const Report& report) {
+    const auto errors = std::ranges::count(report.diagnostics, emulator::Severity::error, &Diagnostic::severity);
+    const std::size_t warnings = report.diagnostics.size() - errors;
+    std::string names;
+    for (const std::string& buffer : report.matched) names += (names.empty() ? "" : ", ") + buffer;
+
+    std::string text;
+    if (!names.empty()) text += fmt::format("As expected: {}.\n", names);
+    if (warnings != 0) text += count_of(warnings, "warning") + ".\n";
+    if (errors != 0) text += fmt::format("Failed, with {}.\n", count_of(errors, "error"));
+    return text.empty() ? text : '\n' + text;
+}
+
+std::string quote_source(const SourcePosition& position, const isa::SourceReader& source) {
+    const std::string line = position.line == 0 ? "" : source(position.file, position.line);
+    const std::size_t start = line.find_first_not_of(" \t");
+    return start == std::string::npos ? "" : fmt::format("{:>6} | {}\n", position.line, line.substr(start));
+}
+
+std::string diagnostic_text(const Diagnostic& diagnostic, const isa::SourceReader& source) {
+    std::string text = fmt::format(
+        "{} [{}]\n", format_message(diagnostic.source, name(diagnostic.severity), diagnostic.message), diagnostic.kind);
+    if (!diagnostic.place) return text;
+    const Place& place = *diagnostic.place;
+    text += quote_source(place.source, source);
+    text += fmt::format("{:>#6x} | {}\n", place.pc, place.instruction);
+    text += fmt::format(
+        "       on QPU {}{} at cycle {}{}\n", place.qpu,
+        diagnostic.lane ? fmt::format(", lane {},", *diagnostic.lane) : "", with_commas(diagnostic.cycle),
+        diagnostic.occurrences > 1 ? fmt::format("; {} times in all", with_commas(diagnostic.occurrences)) : "");
+    for (const auto& [other, what] : diagnostic.notes) {
+        text += format_message(other.source, "note", fmt::format("QPU {}, at {:#x}, {}\n", other.qpu, other.pc, what));
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string to_text(const Report& report) {
+    return fmt::format("{}: {}, on a {} at {} MHz\n\n{}\n{}{}", report.kernel, report.shape, report.board.name,
+                       report.board.v3d_mhz, summary(report), where_clocks_went(report), verdict(report));
+}
+
+std::string to_text(const std::vector<Diagnostic>& diagnostics) {
+    const isa::SourceReader source = isa::source_from_disk();
+    std::string text;
+    for (const Diagnostic& diagnostic : diagnostics) text += diagnostic_text(diagnostic, source);
+    return text;
+}
+
+std::string with_commas(std::uint64_t number) {
+    return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
+}
+
+std::string format_seconds(double seconds) {
+    if (seconds < 1e-3) return fmt::format("{:.1f} us", seconds * 1e6);
+    if (seconds < 1) return fmt::format("{:.3f} ms", seconds * 1e3);
+    return fmt::format("{:.3f} s", seconds);
+}
+
+std::string count_of(std::uint64_t number, const std::string& noun) {
+    return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : noun.ends_with("ch") ? "es" : "s");
+}
+
+}  // namespace qpulab::runtime
