@@ -7,62 +7,68 @@
 namespace qpulab::isa {
 namespace {
 
-/// Calls `visit(field, lowest bit, width)` for each field of the instruction's format. The signal comes first, so
+/// Calls `visit(member, Field)` for each field of the instruction's format. The signal comes first, so
 /// that a decoder has it by the time the format is chosen.
 template <typename AnyInstruction, typename Visit>
 constexpr void for_each_field(AnyInstruction& instruction, Visit visit) {
-    visit(instruction.signal, 60, 4);
-    visit(instruction.write_swap, 44, 1);
-    visit(instruction.add.waddr, 38, 6);
-    visit(instruction.mul.waddr, 32, 6);
+    visit(instruction.signal, {"sig", 60, 4});
+    visit(instruction.write_swap, {"ws", 44, 1});
+    visit(instruction.add.waddr, {"waddr_add", 38, 6});
+    visit(instruction.mul.waddr, {"waddr_mul", 32, 6});
     if (instruction.is_branch()) {
-        visit(instruction.branch_unused, 56, 4);
-        visit(instruction.branch_condition, 52, 4);
-        visit(instruction.branch_relative, 51, 1);
-        visit(instruction.branch_register, 50, 1);
-        visit(instruction.raddr_a, 45, 5);
-        visit(instruction.immediate, 0, 32);
+        visit(instruction.branch_unused, {"unused", 56, 4});
+        visit(instruction.branch_condition, {"cond_br", 52, 4});
+        visit(instruction.branch_relative, {"rel", 51, 1});
+        visit(instruction.branch_register, {"reg", 50, 1});
+        visit(instruction.raddr_a, {"raddr_a", 45, 5});
+        visit(instruction.immediate, {"immediate", 0, 32});
         return;
     }
-    visit(instruction.pm, 56, 1);
-    visit(instruction.pack, 52, 4);
-    visit(instruction.add.condition, 49, 3);
-    visit(instruction.mul.condition, 46, 3);
-    visit(instruction.set_flags, 45, 1);
+    visit(instruction.pm, {"pm", 56, 1});
+    visit(instruction.pack, {"pack", 52, 4});
+    visit(instruction.add.condition, {"cond_add", 49, 3});
+    visit(instruction.mul.condition, {"cond_mul", 46, 3});
+    visit(instruction.set_flags, {"sf", 45, 1});
     if (instruction.is_load()) {
-        visit(instruction.load_kind, 57, 3);
-        visit(instruction.immediate, 0, 32);
+        visit(instruction.load_kind, {"kind", 57, 3});
+        visit(instruction.immediate, {"immediate", 0, 32});
         return;
     }
-    visit(instruction.unpack, 57, 3);
-    visit(instruction.mul.op, 29, 3);
-    visit(instruction.add.op, 24, 5);
-    visit(instruction.raddr_a, 18, 6);
-    visit(instruction.raddr_b, 12, 6);
-    visit(instruction.add.a, 9, 3);
-    visit(instruction.add.b, 6, 3);
-    visit(instruction.mul.a, 3, 3);
-    visit(instruction.mul.b, 0, 3);
+    visit(instruction.unpack, {"unpack", 57, 3});
+    visit(instruction.mul.op, {"op_mul", 29, 3});
+    visit(instruction.add.op, {"op_add", 24, 5});
+    visit(instruction.raddr_a, {"raddr_a", 18, 6});
+    visit(instruction.raddr_b, {"raddr_b", 12, 6});
+    visit(instruction.add.a, {"add_a", 9, 3});
+    visit(instruction.add.b, {"add_b", 6, 3});
+    visit(instruction.mul.a, {"mul_a", 3, 3});
+    visit(instruction.mul.b, {"mul_b", 0, 3});
 }
 
 }  // namespace
 
 Instruction decode(std::uint64_t word) {
     Instruction instruction;
-    for_each_field(instruction, [word]<typename Field>(Field& field, int lowest, int width) {
-        field = static_cast<Field>(word >> lowest & ((std::uint64_t{1} << width) - 1));
+    for_each_field(instruction, [word]<typename Member>(Member& member, Field field) {
+        member = static_cast<Member>(field.in(word));
     });
     return instruction;
 }
 
 std::uint64_t encode(const Instruction& instruction) {
     std::uint64_t word = 0;
-    for_each_field(instruction, [&word](auto field, int lowest, int width) {
-        const auto bits = static_cast<std::uint64_t>(field);
-        if (bits >> width != 0) throw std::logic_error("a field does not fit its place in the instruction");
-        word |= bits << lowest;
+    for_each_field(instruction, [&word](auto member, Field field) {
+        const auto bits = static_cast<std::uint64_t>(member);
+        if (bits > field.largest()) throw std::logic_error("a field does not fit its place in the instruction");
+        word |= bits << field.lowest;
     });
     return word;
+}
+
+std::vector<Field> fields_of(const Instruction& instruction) {
+    std::vector<Field> fields;
+    for_each_field(instruction, [&fields](auto, Field field) { fields.push_back(field); });
+    return fields;
 }
 
 std::optional<const char*> undefined_encoding(const Instruction& instruction) {

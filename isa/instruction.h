@@ -5,6 +5,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
+#include <vector>
 
 #include "isa/registers.h"
 
@@ -170,6 +172,19 @@ struct Instruction {
 
 /// Throws std::logic_error if a field does not fit its bits.
 [[nodiscard]] std::uint64_t encode(const Instruction& instruction);
+
+/// A run of bits in the word, under the guide's name for it.
+struct Field {
+    std::string_view name;
+    int lowest = 0;
+    int width = 0;
+
+    [[nodiscard]] constexpr std::uint64_t largest() const { return (std::uint64_t{1} << width) - 1; }
+    [[nodiscard]] constexpr std::uint64_t in(std::uint64_t word) const { return word >> lowest & largest(); }
+};
+
+/// The fields of this instruction's format. They cover all 64 bits.
+[[nodiscard]] std::vector<Field> fields_of(const Instruction& instruction);
 
 /// Names the field that holds a reserved value, if one does: "a reserved add operation".
 [[nodiscard]] std::optional<const char*> undefined_encoding(const Instruction& instruction);

@@ -1,0 +1,220 @@
+#include "isa/program_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <nlohmann/json.hpp>
+
+#include "isa/program_check.h"
+#include "isa/uniform_names.h"
+#include "support/error.h"
+
+namespace qpulab::isa {
+namespace {
+
+using Json = nlohmann::json;
+using Names = std::vector<std::string_view>;
+
+constexpr std::string_view format_name = "qpulab-program";
+constexpr std::uint32_t format_version = 1;
+constexpr int max_depth = 256;
+
+// The format: the key of each member of a struct, and the name of each enumerator.
+
+template <typename Struct, typename Of>
+concept Is = std::same_as<std::remove_const_t<Struct>, Of>;
+
+void members(Is<Program> auto& x, auto key) { key("kernels", x.kernels); }
+void members(Is<Kernel> auto& x, auto key) {
+    key("name", x.name)("parameters", x.parameters)("required_local_size", x.required_local_size)("variants",
+                                                                                                  x.variants);
+}
+void members(Is<Parameter> auto& x, auto key) { key("name", x.name)("kind", x.kind)("type", x.type); }
+void members(Is<DataType> auto& x, auto key) {
+    key("kind", x.kind)("name", x.name)("size", x.size)("scalar", x.scalar)("count", x.count);
+    key("members", x.members)("field", x.field)("offset", x.offset);
+}
+void members(Is<Variant> auto& x, auto key) {
+    key("guard", x.guard)("tiling", x.tiling)("code", x.code)("uniforms", x.uniforms)("constants", x.constants);
+    key("relocations", x.relocations)("local_bytes", x.local_bytes)("private_bytes", x.private_bytes);
+    key("peak_registers", x.peak_registers)("debug", x.debug);
+}
+void members(Is<Guard> auto& x, auto key) { key("local_size", x.local_size)("distinct_buffers", x.distinct_buffers); }
+void members(Is<Uniform> auto& x, auto key) { key("kind", x.kind)("index", x.index)("offset", x.offset); }
+void members(Is<RegisterCounts> auto& x, auto key) { key("a", x.a)("b", x.b)("accumulators", x.accumulators); }
+void members(Is<DebugInfo> auto& x, auto key) {
+    key("files", x.files)("lines", x.lines)("symbols", x.symbols)("live_ranges", x.live_ranges);
+    key("variables", x.variables)("tiles_left", x.tiles_left)("active_lanes", x.active_lanes)("spills", x.spills);
+}
+void members(Is<SourceLine> auto& x, auto key) { key("file", x.file)("line", x.line)("column", x.column); }
+void members(Is<Symbol> auto& x, auto key) { key("name", x.name)("instruction", x.instruction); }
+void members(Is<Storage> auto& x, auto key) { key("kind", x.kind)("index", x.index); }
+void members(Is<Residence> auto& x, auto key) { key("begin", x.begin)("end", x.end)("storage", x.storage); }
+void members(Is<LiveRange> auto& x, auto key) { key("value", x.value)("segments", x.segments); }
+void members(Is<LiveRange::Segment> auto& x, auto key) {
+    key("residence", x.residence)("only_for_masks", x.only_for_masks);
+}
+void members(Is<Variable> auto& x, auto key) {
+    key("name", x.name)("function", x.function)("declared", x.declared)("type", x.type);
+    key("pieces", x.pieces)("home", x.home);
+}
+void members(Is<Variable::Piece> auto& x, auto key) {
+    key("offset", x.offset)("size", x.size)("residence", x.residence);
+}
+void members(Is<Variable::Home> auto& x, auto key) { key("space", x.space)("offset", x.offset); }
+
+Names names(ScalarType) { return {"i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32"}; }
+Names names(DataType::Kind) { return {"scalar", "vector", "array", "structure"}; }
+Names names(Parameter::Kind) { return {"value", "global_pointer", "constant_pointer", "local_pointer"}; }
+Names names(Tiling) { return {"none", "rows", "groups"}; }
+Names names(UniformKind) { return {uniform_kind_names.begin(), uniform_kind_names.end()}; }
+Names names(Storage::Kind) { return {"accumulator", "file_a", "file_b", "vpm_row", "private_memory", "constant"}; }
+Names names(Variable::Home::Space) { return {"constants", "local_memory", "private_memory"}; }
+
+template <typename T>
+concept Optional = requires(T x) { x.has_value(); };
+template <typename T>
+concept List = requires(T x) { x.emplace_back(); };
+
+template <typename T>
+Json written(const T& value);
+
+struct MemberWriter {
+    Json& object;
+
+    const MemberWriter& operator()(const char* key, const auto& member) const {
+        object[key] = written(member);
+        return *this;
+    }
+};
+
+template <typename T>
+Json written(const T& value) {
+    // An instruction is text, since many JSON readers hold only 53 bits of a number.
+    if constexpr (std::same_as<T, std::uint64_t>) {
+        return fmt::format("{:016x}", value);
+    } else if constexpr (std::is_integral_v<T> || std::same_as<T, std::string> || std::same_as<T, Extent>) {
+        return value;
+    } else if constexpr (std::is_enum_v<T>) {
+        return names(value).at(static_cast<std::size_t>(value));
+    } else if constexpr (Optional<T>) {
+        return value ? written(*value) : Json();
+    } else if constexpr (List<T>) {
+        Json list = Json::array();
+        for (const auto& element : value) list.push_back(written(element));
+        return list;
+    } else {
+        Json object;
+        members(value, MemberWriter{object});
+        return object;
+    }
+}
+
+/// A JSON value that is being read, and the key that it stands under.
+struct Reader {
+    const Json& json;
+    const char* key = "";
+    int depth = 0;
+
+    void require(bool holds, std::string_view what) const {
+        if (!holds) throw Damage(fmt::format("'{}' should be {}", key, what));
+    }
+
+    const Reader& operator()(const char* member_key, auto& member) const {
+        if (!json.contains(member_key)) throw Damage(fmt::format("'{}' is missing", member_key));
+        Reader{json[member_key], member_key, depth + 1}.read(member);
+        return *this;
+    }
+
+    void read(bool& value) const {
+        require(json.is_boolean(), "true or false");
+        value = json.get<bool>();
+    }
+
+    void read(std::string& value) const {
+        require(json.is_string(), "text");
+        value = json.get<std::string>();
+    }
+
+    void read(std::uint64_t& value) const {
+        std::string digits;
+        read(digits);
+        const char* const end = digits.data() + digits.size();
+        require(digits.size() == 16 && std::from_chars(digits.data(), end, value, 16).ptr == end,
+                "16 hexadecimal digits each");
+    }
+
+    void read(Extent& value) const {
+        std::vector<std::uint32_t> sizes;
+        read(sizes);
+        require(sizes.size() == value.size(), "three sizes");
+        std::ranges::copy(sizes, value.begin());
+    }
+
+    template <typename T>
+    void read(T& value) const {
+        if constexpr (std::is_integral_v<T>) {
+            require(json.is_number_unsigned() && json.get<std::uint64_t>() <= std::numeric_limits<T>::max(),
+                    "a whole number in range");
+            value = json.get<T>();
+        } else if constexpr (std::is_enum_v<T>) {
+            std::string name;
+            read(name);
+            const Names known = names(value);
+            require(std::ranges::count(known, name) != 0, "a known name");
+            value = static_cast<T>(std::ranges::find(known, name) - known.begin());
+        } else if constexpr (Optional<T>) {
+            if (!json.is_null()) read(*(value = typename T::value_type{}));
+        } else if constexpr (List<T>) {
+            require(json.is_array(), "a list");
+            for (const Json& element : json) Reader{element, key, depth}.read(value.emplace_back());
+        } else {
+            require(json.is_object(), "an object");
+            require(depth < max_depth, "less deeply nested");
+            members(value, *this);
+        }
+    }
+};
+
+}  // namespace
+
+bool is_program_file(std::string_view bytes) {
+    const std::size_t start = bytes.find_first_not_of(" \t\r\n\xef\xbb\xbf");
+    return start != std::string_view::npos && bytes[start] == '{' && bytes.find(format_name) != std::string_view::npos;
+}
+
+Program parse_program_file(std::string_view bytes, const std::string& file) {
+    if (!is_program_file(bytes)) throw InputError({file}, "this is not a compiled program");
+    try {
+        const Json json = Json::parse(bytes, nullptr, false);
+        if (json.is_discarded()) throw Damage("it is cut short, or not valid JSON");
+        const Reader reader{json};
+        std::string format;
+        std::uint32_t version = 0;
+        reader("format", format)("version", version);
+        if (format != format_name || version == 0) throw Damage("its format is not known");
+        if (version > format_version) {
+            throw InputError(
+                {file},
+                fmt::format(
+                    "the program has format version {}, and this qpulab reads up to {}: upgrade, or compile it again",
+                    version, format_version));
+        }
+        Program program;
+        reader.read(program);
+        check_program(program);
+        return program;
+    } catch (const Damage& damage) {
+        throw InputError({file}, fmt::format("the program is damaged: {}", damage.what()));
+    }
+}
+
+std::string to_program_file(const Program& program) {
+    Json json = written(program);
+    json["format"] = format_name;
+    json["version"] = format_version;
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace qpulab::isa
