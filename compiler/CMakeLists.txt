@@ -9,5 +9,6 @@ target_link_options(qpulab_compiler PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--gc-sections LINKER:--no-undefined)
 set_property(TARGET qpulab_compiler APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
+add_subdirectory(builtins)
 add_subdirectory(frontend)
 add_subdirectory(middle)

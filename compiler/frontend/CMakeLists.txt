@@ -1,1 +1,2 @@
-target_sources(qpulab_compiler PRIVATE source_position.cpp)
+target_sources(qpulab_compiler PRIVATE
+    build_options.cpp clang.cpp debug_types.cpp frontend.cpp read_ir.cpp signature.cpp source_position.cpp)

@@ -14,6 +14,7 @@
 
 namespace llvm {
 class DIType;
+class Function;
 class Instruction;
 class LLVMContext;
 class Module;
@@ -58,6 +59,7 @@ private:
 
 /// Where the user wrote what became this instruction: the call, if it is part of a built-in.
 [[nodiscard]] SourcePosition position_of(const llvm::Instruction& instruction);
+[[nodiscard]] SourcePosition position_of(const llvm::Function& function);
 
 /// Throws InputError at position_of(instruction).
 [[noreturn]] void fail_at(const llvm::Instruction& instruction, std::string_view message);

@@ -24,10 +24,13 @@ SourcePosition position_of(const llvm::Instruction& instruction) {
             return {location->getFilename().str(), location->getLine(), location->getColumn()};
         }
     }
-    if (const llvm::DISubprogram* function = instruction.getFunction()->getSubprogram()) {
-        return {function->getFilename().str(), function->getLine()};
-    }
-    return {instruction.getModule()->getModuleIdentifier()};
+    return position_of(*instruction.getFunction());
+}
+
+SourcePosition position_of(const llvm::Function& function) {
+    const llvm::DISubprogram* debug = function.getSubprogram();
+    if (debug == nullptr) return {function.getParent()->getModuleIdentifier()};
+    return {debug->getFilename().str(), debug->getLine()};
 }
 
 void fail_at(const llvm::Instruction& instruction, std::string_view message) {

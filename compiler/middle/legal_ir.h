@@ -23,11 +23,15 @@
 
 namespace llvm {
 class Function;
+class Instruction;
 }  // namespace llvm
 
 namespace qpulab::middle {
 
 /// Throws InputError, at its source position, for the first instruction that is not legal.
 void check_legal(llvm::Function& function);
+
+/// Throws InputError at the instruction's position, and says what about it the chip cannot do.
+[[noreturn]] void fail_as_unsupported(const llvm::Instruction& instruction);
 
 }  // namespace qpulab::middle

@@ -1,0 +1,48 @@
+// Built-ins that the chip does in an instruction or a few, where libclc's are long or missing.
+
+#include "prelude.cl"
+
+#define FLOAT_EXTREME(n, name, operation) \
+    OVERLOAD float##n name(float##n x, float##n y) { return operation(x, y); }
+#define FLOAT_EXTREME_WITH_SCALAR(n, name, operation) \
+    OVERLOAD float##n name(float##n x, float y) { return operation(x, (float##n)y); }
+#define FLOAT_EXTREMES(name, operation)            \
+    FOR_ALL_WIDTHS(FLOAT_EXTREME, name, operation) \
+    FOR_VECTOR_WIDTHS(FLOAT_EXTREME_WITH_SCALAR, name, operation)
+FLOAT_EXTREMES(fmin, __builtin_elementwise_min)
+FLOAT_EXTREMES(fmax, __builtin_elementwise_max)
+FLOAT_EXTREMES(min, __builtin_elementwise_min)
+FLOAT_EXTREMES(max, __builtin_elementwise_max)
+
+#define CLAMP(n, type) \
+    OVERLOAD type##n clamp(type##n x, type##n low, type##n high) { return fmin(fmax(x, low), high); }
+#define CLAMP_TO_SCALARS(n, type) \
+    OVERLOAD type##n clamp(type##n x, type low, type high) { return fmin(fmax(x, low), high); }
+FOR_ALL_WIDTHS(CLAMP, float)
+FOR_VECTOR_WIDTHS(CLAMP_TO_SCALARS, float)
+
+UNARY(float, sqrt, __builtin_sqrtf(x))
+
+// One Newton step: within 3 ulp.
+INLINE float refined_rsqrt(float x) {
+    const float rough = __qpu_rsqrt(x);
+    return rough + (1.0f - x * rough * rough) * (0.5f * rough);
+}
+UNARY(float, rsqrt, refined_rsqrt(x))
+
+BINARY(uint, mul24, __qpu_mul24(x, y))
+// The chip's multiplier is unsigned, and correcting it for signs costs as much as a whole multiplication.
+BINARY(int, mul24, (int)((uint)x * (uint)y))
+
+#define MULTIPLY_ADD(n, name, multiply, type, unsigned_type)                                           \
+    OVERLOAD type##n name(type##n x, type##n y, type##n z) {                                           \
+        return as_##type##n((unsigned_type##n)(as_##unsigned_type##n(multiply(x, y)) + as_##unsigned_type##n(z))); \
+    }
+#define MULTIPLY_ADDS(name, multiply, type)                     \
+    FOR_ALL_WIDTHS(MULTIPLY_ADD, name, multiply, type, u##type) \
+    FOR_ALL_WIDTHS(MULTIPLY_ADD, name, multiply, u##type, u##type)
+MULTIPLY_ADDS(mad24, mul24, int)
+MULTIPLY_ADDS(mad_hi, mul_hi, char)
+MULTIPLY_ADDS(mad_hi, mul_hi, short)
+MULTIPLY_ADDS(mad_hi, mul_hi, int)
+MULTIPLY_ADDS(mad_hi, mul_hi, long)

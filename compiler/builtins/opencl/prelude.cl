@@ -1,0 +1,44 @@
+// What every file of the library includes.
+//
+// The chip's arithmetic rounds toward zero, but LLVM folds constants to nearest: code here must be right under both.
+
+#define OVERLOAD __attribute__((overloadable))
+#define INLINE static inline __attribute__((always_inline))
+#define PURE __attribute__((const))
+
+// The primitives of compiler/middle/primitives.h.
+PURE uint __qpu_mul24(uint a, uint b);
+PURE float __qpu_recip(float x);
+PURE float __qpu_rsqrt(float x);
+PURE float __qpu_exp2(float x);
+PURE float __qpu_log2(float x);
+PURE float __qpu_itof(int x);
+PURE int __qpu_ftoi(float x);
+void __qpu_barrier(void);
+void __qpu_fence(void);
+
+#define SIGN_BIT 0x80000000u
+#define EXPONENT_BITS 0x7f800000u
+#define FRACTION_BITS 0x007fffffu
+
+#define FOR_VECTOR_WIDTHS(F, ...) \
+    F(2, __VA_ARGS__) F(3, __VA_ARGS__) F(4, __VA_ARGS__) F(8, __VA_ARGS__) F(16, __VA_ARGS__)
+#define FOR_ALL_WIDTHS(F, ...) F(, __VA_ARGS__) FOR_VECTOR_WIDTHS(F, __VA_ARGS__)
+
+// A function of vectors whose component `i` is `value`.
+#define BY_COMPONENT(n, type, signature, value)                          \
+    OVERLOAD type##n signature {                                         \
+        type##n result = 0;                                              \
+        _Pragma("unroll") for (int i = 0; i < n; ++i) result[i] = value; \
+        return result;                                                   \
+    }
+#define UNARY_OF_WIDTH(n, type, name) BY_COMPONENT(n, type, name(type##n x), name(x[i]))
+#define BINARY_OF_WIDTH(n, type, name) BY_COMPONENT(n, type, name(type##n x, type##n y), name(x[i], y[i]))
+
+// Each defines a built-in for every width, from its value for the scalars `x` and `y`.
+#define UNARY(type, name, value)                 \
+    OVERLOAD type name(type x) { return value; } \
+    FOR_VECTOR_WIDTHS(UNARY_OF_WIDTH, type, name)
+#define BINARY(type, name, value)                        \
+    OVERLOAD type name(type x, type y) { return value; } \
+    FOR_VECTOR_WIDTHS(BINARY_OF_WIDTH, type, name)

@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "compiler/frontend/frontend.h"
+#include "compiler/middle/aliasing.h"
+#include "compiler/middle/inline.h"
+#include "compiler/middle/passes.h"
+#include "compiler/middle/primitives.h"
+#include "compiler/middle/work_items.h"
+
+namespace qpulab::middle {
+namespace {
+
+/// Calls nested a few dozen deep can ask for more code than any memory holds.
+constexpr std::size_t max_inlined_instructions = 1'000'000;
+
+std::string source_name(const llvm::Function& function) {
+    const std::string name = llvm::demangle(function.getName());
+    return name.substr(0, name.find('('));
+}
+
+void accept_declaration(llvm::CallBase& call, llvm::Function& callee) {
+    if (callee.isIntrinsic()) return;
+    const std::optional<Primitive> primitive = called_primitive(call);
+    if (primitive && *primitive <= Primitive::tile && adopt_primitive(callee)) return;  // Keeps the call's range.
+    if (!adopt_primitive(callee) && !adopt_work_item_function(callee)) {
+        const std::string name = source_name(callee);
+        if (name == "printf") frontend::fail_at(call, "printf is not supported");
+        if (name.find("_image") != std::string::npos) frontend::fail_at(call, "images are not supported");
+        frontend::fail_at(call, fmt::format("'{}' is declared but not defined", name));
+    }
+    // LLVM deletes a call whose convention is not its callee's.
+    callee.setCallingConv(llvm::CallingConv::C);
+    call.setCallingConv(llvm::CallingConv::C);
+    call.setAttributes({});
+}
+
+std::vector<llvm::CallBase*> calls_in(llvm::Function& function) {
+    std::vector<llvm::CallBase*> calls;
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+        if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) calls.push_back(call);
+    }
+    return calls;
+}
+
+}  // namespace
+
+void Inliner::flatten(llvm::Function& function) {
+    if (sizes_.contains(&function)) return;
+    active_.insert(&function);
+    llvm::removeUnreachableBlocks(function);
+    std::size_t size = function.getInstructionCount();
+    std::vector<llvm::CallBase*> to_inline;
+    for (llvm::CallBase* call : calls_in(function)) {
+        if (call->isInlineAsm()) frontend::fail_at(*call, "inline assembly is not supported");
+        llvm::Function* callee = call->getCalledFunction();
+        if (callee == nullptr) frontend::fail_at(*call, "this call is through a pointer, or has the wrong type");
+        if (callee->isDeclaration()) {
+            accept_declaration(*call, *callee);
+            continue;
+        }
+        if (active_.contains(callee)) {
+            frontend::fail_at(*call, fmt::format("recursion is not supported: '{}' is called while it is running",
+                                                 source_name(*callee)));
+        }
+        flatten(*callee);
+        size += sizes_.at(callee);
+        if (size > max_inlined_instructions) {
+            frontend::fail_at(*call, fmt::format("with its calls inlined, '{}' has more than {} operations",
+                                                 source_name(function), max_inlined_instructions));
+        }
+        to_inline.push_back(call);
+    }
+    // Last first, so that each split of a block moves few instructions.
+    for (llvm::CallBase* call : llvm::reverse(to_inline)) {
+        llvm::InlineFunctionInfo info;
+        const llvm::InlineResult result = llvm::InlineFunction(*call, info, false, nullptr, false);
+        if (!result.isSuccess()) frontend::fail_at(*call, fmt::format("cannot inline: {}", result.getFailureReason()));
+    }
+    if (synchronises(function)) hide_noalias(function);
+    active_.erase(&function);
+    sizes_[&function] = size;
+}
+
+void keep_only(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels) {
+    for (llvm::Function& function : module) {
+        if (!llvm::is_contained(kernels, &function) && !function.isDeclaration()) function.deleteBody();
+    }
+    // A table can be all that keeps another alive.
+    for (bool erased = true; erased;) {
+        std::vector<llvm::GlobalValue*> unused;
+        for (llvm::GlobalValue& symbol : module.global_values()) {
+            symbol.removeDeadConstantUsers();
+            if (symbol.use_empty() && !llvm::is_contained(kernels, &symbol)) unused.push_back(&symbol);
+        }
+        for (llvm::GlobalValue* symbol : unused) symbol->eraseFromParent();
+        erased = !unused.empty();
+    }
+    for (llvm::GlobalVariable& variable : module.globals()) {
+        if (variable.hasInitializer()) variable.setLinkage(llvm::GlobalValue::InternalLinkage);
+    }
+}
+
+void inline_calls(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels) {
+    Inliner inliner;
+    for (llvm::Function* kernel : kernels) {
+        kernel->removeFnAttr(llvm::Attribute::OptimizeNone);
+        inliner.flatten(*kernel);
+    }
+    keep_only(module, kernels);
+}
+
+}  // namespace qpulab::middle

@@ -1,0 +1,55 @@
+#pragma once
+
+// Our own passes on LLVM IR, in the order they run. Each throws InputError, with a position, for what it cannot do.
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <optional>
+
+#include "isa/launch_contract.h"
+
+namespace llvm {
+class Function;
+class Module;
+}  // namespace llvm
+
+namespace qpulab::middle {
+
+/// Inlines every call into the kernels, and deletes all other functions. The calls left are to intrinsics,
+/// primitives and work-item functions.
+void inline_calls(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels);
+
+/// Copies to private memory each by-value struct that the kernel writes, or whose address it uses for anything but
+/// reading. Returns whether there was one.
+bool copy_changed_structs(llvm::Function& kernel);
+
+/// Chooses the tiling, and computes the work-item functions from the launch's uniforms.
+[[nodiscard]] isa::Tiling lower_work_items(llvm::Function& kernel, const std::optional<isa::Extent>& local_size);
+
+/// Reads scalar and vector arguments from uniforms, and states what is known of the pointers.
+void lower_arguments(llvm::Function& kernel, bool distinct_buffers);
+
+/// Splits vectors, structs and arrays into their scalars.
+void scalarise(llvm::Function& kernel);
+
+/// Turns memcpy, memmove and memset into loads and stores.
+void expand_block_copies(llvm::Function& kernel);
+
+/// Replaces the operations and intrinsics that the chip lacks. What is left on integers of other widths than 32 is
+/// what legalise_integers accepts. Leaves no vectors.
+void expand_operations(llvm::Function& kernel);
+
+/// Leaves only getelementptrs of bytes, with any constant offset last, and no constant expressions.
+void lower_addresses(llvm::Function& kernel);
+
+/// Keeps integers of every width in 32-bit words, and splits accesses that are not aligned.
+/// Requires: no vectors, switches or constant expressions, operations expanded and addresses lowered.
+void legalise_integers(llvm::Function& kernel);
+
+/// Folds constant branches, and removes unreachable and needless blocks.
+void tidy_blocks(llvm::Function& kernel);
+
+/// Takes away what was only there to keep LLVM's passes right. None of those that optimise may run afterwards.
+void finish(llvm::Function& kernel);
+
+}  // namespace qpulab::middle

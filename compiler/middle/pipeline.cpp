@@ -1,0 +1,164 @@
+#include "compiler/middle/pipeline.h"
+
+#include <fmt/core.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include <array>
+#include <span>
+#include <stdexcept>
+
+#include "compiler/middle/inline.h"
+#include "compiler/middle/legal_ir.h"
+#include "compiler/middle/llvm_passes.h"
+#include "compiler/middle/passes.h"
+
+namespace qpulab::middle {
+namespace {
+
+/// One kernel on its way through a stage.
+struct Job {
+    llvm::Function& kernel;
+    isa::Guard guard;
+    isa::Tiling tiling = isa::Tiling::none;
+};
+
+/// Runs LLVM's passes, if it lists any, and then its own function, if it has one.
+struct Pass {
+    compiler::PassDescription description;
+    std::string_view llvm_passes;
+    void (*run)(Job&) = nullptr;
+};
+
+constexpr compiler::PassDescription required(std::string_view name, std::string_view summary) {
+    return {.name = name, .summary = summary};
+}
+
+constexpr compiler::PassDescription from_level(int level, std::string_view name, std::string_view summary) {
+    return {.name = name, .summary = summary, .optional = true, .level = level};
+}
+
+// Unless told otherwise, InstCombine ends the process when one round leaves it more to do.
+#define COMBINE "instcombine<no-verify-fixpoint>"
+#define HOIST "loop-mssa(licm<allowspeculation>)"
+
+constexpr compiler::PassDescription inline_pass = required("inline", "Inlines every call, built-ins included");
+
+constexpr std::array optimising_passes{
+    Pass{required("promote-variables", "Keeps variables, and arrays with constant indices, out of memory"),
+         "lower-expect,lower-constant-intrinsics,sroa<modify-cfg>",
+         [](Job& job) {
+             if (copy_changed_structs(job.kernel)) run_llvm_passes(job.kernel, "sroa<modify-cfg>");
+         }},
+    Pass{from_level(1, "simplify", "Folds constants, shares common expressions and simplifies branches"),
+         "simplifycfg,early-cse<memssa>," COMBINE ",correlated-propagation,simplifycfg,reassociate"},
+    Pass{from_level(1, "simplify-loops", "Rotates loops, hoists what does not change, and simplifies counters"),
+         "loop-mssa(loop-instsimplify,loop-simplifycfg,loop-rotate,licm<allowspeculation>),simplifycfg," COMBINE
+         ",loop(indvars,loop-deletion)"},
+    Pass{from_level(1, "unroll-loops", "Obeys #pragma unroll, and unrolls short loops and those over private arrays"),
+         "loop(loop-unroll-full),sroa<modify-cfg>,early-cse,loop-unroll<O2>,sroa<modify-cfg>," COMBINE ",simplifycfg"},
+    Pass{from_level(2, "remove-redundancy", "Removes repeated loads and computations, and dead stores"),
+         "gvn,sccp,bdce," COMBINE ",correlated-propagation,dse,sroa<modify-cfg>," HOIST ",adce"},
+    Pass{from_level(1, "form-selects", "Turns short branches into selects, and merges what both sides do"),
+         "simplifycfg<switch-range-to-icmp;hoist-common-insts;sink-common-insts;bonus-inst-threshold=4>," COMBINE},
+};
+
+constexpr std::array legalising_passes{
+    Pass{required("lower-work-items", "Maps work-items to lanes, and reads ids and arguments from uniforms"), "",
+         [](Job& job) {
+             job.tiling = lower_work_items(job.kernel, job.guard.local_size);
+             lower_arguments(job.kernel, job.guard.distinct_buffers);
+         }},
+    Pass{required("scalarise", "Splits vectors into their components"), "", [](Job& job) { scalarise(job.kernel); }},
+    Pass{from_level(1, "specialise", "Simplifies again, knowing the local size and which buffers are distinct"),
+         "early-cse<memssa>," COMBINE ",simplifycfg," HOIST ",gvn,dse,adce"},
+    Pass{required("expand-copies", "Turns copies of structs and arrays into loads and stores"), "",
+         [](Job& job) {
+             copy_changed_structs(job.kernel);
+             expand_block_copies(job.kernel);
+         }},
+    Pass{required("expand-operations", "Builds division, roots, rounding and conversions from what the chip has"), "",
+         [](Job& job) { expand_operations(job.kernel); }},
+    Pass{required("legalise-types", "Keeps integers of every width in 32-bit words, and addresses in bytes"),
+         "lower-switch",
+         [](Job& job) {
+             lower_addresses(job.kernel);
+             legalise_integers(job.kernel);
+         }},
+    // Nothing that canonicalises may run from here on: it would put back what was just expanded.
+    Pass{from_level(1, "clean-expansions", "Shares and hoists the parts of expanded operations"),
+         "early-cse<memssa>,bdce,instsimplify," HOIST ",early-cse,adce",
+         // Sharing and moving narrow loads and stores parts them from their casts.
+         [](Job& job) { legalise_integers(job.kernel); }},
+    Pass{required("legalise-control", "Gives every loop one entry, one latch and exits of its own"), "",
+         [](Job& job) {
+             tidy_blocks(job.kernel);
+             run_llvm_passes(job.kernel, "mergereturn,fix-irreducible,loop-simplify,lcssa");
+             finish(job.kernel);
+         }},
+};
+
+#undef COMBINE
+#undef HOIST
+
+void verify_after(std::string_view pass, const llvm::Function& kernel) {
+    std::string faults;
+    llvm::raw_string_ostream stream(faults);
+    if (llvm::verifyFunction(kernel, &stream)) {
+        throw std::logic_error(fmt::format("the LLVM IR is invalid after '{}': {}", pass, faults));
+    }
+}
+
+void run_passes(std::span<const Pass> passes, Job& job, const PassControl& control) {
+    for (const Pass& pass : passes) {
+        if (pass.description.optional && !control.is_on(pass.description)) continue;
+        if (!pass.llvm_passes.empty()) run_llvm_passes(job.kernel, pass.llvm_passes);
+        if (pass.run != nullptr) pass.run(job);
+        if (control.verify_each) verify_after(pass.description.name, job.kernel);
+    }
+}
+
+}  // namespace
+
+std::vector<compiler::PassDescription> describe_passes() {
+    std::vector descriptions{inline_pass};
+    for (const Pass& pass : optimising_passes) descriptions.push_back(pass.description);
+    for (const Pass& pass : legalising_passes) descriptions.push_back(pass.description);
+    return descriptions;
+}
+
+void optimise(frontend::Unit& unit, const PassControl& control) {
+    std::vector<llvm::Function*> kernels;
+    for (const isa::Kernel& kernel : unit.kernels()) kernels.push_back(unit.module().getFunction(kernel.name));
+    inline_calls(unit.module(), kernels);
+    for (llvm::Function* kernel : kernels) {
+        if (control.verify_each) verify_after(inline_pass.name, *kernel);
+        Job job{.kernel = *kernel};
+        run_passes(optimising_passes, job, control);
+    }
+    keep_only(unit.module(), kernels);
+}
+
+void LegalKernel::Deleter::operator()(llvm::Module* module) const { delete module; }
+
+LegalKernel legalise(const frontend::Unit& unit, const isa::Kernel& kernel, const isa::Guard& guard,
+                     const PassControl& control) {
+    llvm::ValueToValueMapTy clones;
+    const auto is_needed = [&](const llvm::GlobalValue* symbol) {
+        return !llvm::isa<llvm::Function>(symbol) || symbol->getName() == kernel.name;
+    };
+    LegalKernel legal;
+    legal.module.reset(llvm::CloneModule(unit.module(), clones, is_needed).release());
+    legal.function = legal.module->getFunction(kernel.name);
+    keep_only(*legal.module, legal.function);
+
+    Job job{.kernel = *legal.function, .guard = guard};
+    if (kernel.required_local_size) job.guard.local_size = kernel.required_local_size;
+    run_passes(legalising_passes, job, control);
+    check_legal(job.kernel);
+    legal.tiling = job.tiling;
+    return legal;
+}
+
+}  // namespace qpulab::middle
