@@ -10,6 +10,7 @@ include(Targets)
 
 add_subdirectory(support)
 add_subdirectory(isa)
+add_subdirectory(emulator)
 add_subdirectory(compiler/assembler)
 if(NOT QPULAB_EMULATOR_ONLY)
     add_subdirectory(compiler)

@@ -103,6 +103,7 @@ public:
     [[nodiscard]] std::uint64_t counter(unsigned source) const;
 
     [[nodiscard]] std::size_t programs_waiting() const;
+    void drop_waiting_programs();
     [[nodiscard]] std::uint64_t programs_completed() const;
     /// A bit for each QPU that has interrupted the host.
     [[nodiscard]] std::uint32_t interrupts() const;

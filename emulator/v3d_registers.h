@@ -23,7 +23,6 @@ private:
     };
 
     [[nodiscard]] std::uint32_t count(const Machine& machine, unsigned index) const;
-    void bank_counters(const Machine& machine);
     void write_counter_register(const Machine& machine, std::uint32_t offset, std::uint32_t value);
     void request_program(Machine& machine, Address code);
 

@@ -1,0 +1,18 @@
+find_package(hwy REQUIRED)
+find_package(tomlplusplus REQUIRED)
+
+qpulab_library(emulator
+    SOURCES
+        alu.cpp board.cpp code_store.cpp datapath.cpp diagnostic_log.cpp dma.cpp engine.cpp issue.cpp lowering.cpp
+        machine.cpp memory.cpp memory_system.cpp operation.cpp registers.cpp report.cpp results.cpp sfu.cpp slice.cpp
+        steps.cpp synchronisation.cpp system_bus.cpp tmu.cpp transfer.cpp uniforms.cpp units.cpp v3d_registers.cpp
+        vpm.cpp
+    USES qpulab_isa)
+target_link_libraries(qpulab_emulator PRIVATE hwy::hwy tomlplusplus::tomlplusplus)
+# SSSE3 would add a fifth to the build of the SIMD steps, for processors from before 2008.
+target_compile_definitions(qpulab_emulator PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
+
+# The engine's files call each other for every instruction that uses a unit; as one unit, those calls are inlined.
+set_target_properties(qpulab_emulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(engine.cpp issue.cpp machine.cpp report.cpp synchronisation.cpp units.cpp
+                            PROPERTIES UNITY_GROUP engine)

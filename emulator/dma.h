@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <deque>
+
+#include "emulator/memory_system.h"
+#include "emulator/transfer.h"
+
+namespace qpulab::emulator {
+
+/// The VDR or the VDW. It takes transfers in the order of their requests, and moves each row at its own time, so a
+/// program that does not wait sees part of a transfer.
+class DmaEngine {
+public:
+    /// A transfer that is still using a word of the VPM.
+    struct Conflict {
+        unsigned row;
+        unsigned column;
+        Site started_by;
+    };
+
+    DmaEngine(Direction direction, const Timing& timing, bool timed);
+
+    /// Returns when the transfer will be complete.
+    Cycle start(const Transfer& transfer, const Site& site, SystemBus& bus);
+
+    /// When the next row is due to move.
+    [[nodiscard]] Cycle next_row_at() const { return next_row_at_; }
+    void move_next_row(Vpm& vpm, Memory& memory);
+
+    /// Whether a transfer has yet to move one of these words at `time`.
+    [[nodiscard]] std::optional<Conflict> conflict(const VpmRun& run, Cycle time) const {
+        return pending_.empty() ? std::nullopt : find_conflict(run, time);
+    }
+
+    /// When a row of the latest transfer moves.
+    [[nodiscard]] Cycle latest_row_time(unsigned row) const { return pending_.back().row_time(row); }
+
+    std::uint64_t transfers = 0;
+    std::uint64_t bytes = 0;
+
+private:
+    struct Pending {
+        Transfer transfer;
+        Site site;
+        Cycle begins;
+        Cycle ends;
+        unsigned next_row = 0;
+
+        [[nodiscard]] Cycle row_time(unsigned row) const {
+            return row + 1 == transfer.rows() ? ends : begins + (ends - begins) * (row + 1) / transfer.rows();
+        }
+    };
+
+    [[nodiscard]] std::optional<Conflict> find_conflict(const VpmRun& run, Cycle time) const;
+    Tick run_rows(const Transfer& transfer, Tick now, SystemBus& bus);
+
+    bool timed_;
+    Tick setup_time_;
+    Tick row_time_;
+    Tick word_time_;
+
+    Tick free_at_ = 0;
+    std::deque<Pending> pending_;
+    Cycle next_row_at_ = never;
+    std::array<std::array<Cycle, lane_count>, vpm_rows> word_moves_at_{};
+};
+
+/// One QPU's setup of the two engines. It outlives the program that wrote it.
+struct DmaSetup {
+    std::optional<isa::VdrSetup> load;
+    isa::VdrPitch load_pitch;
+    std::optional<isa::VdwSetup> store;
+    isa::VdwStride store_stride;
+    /// When the QPU's latest transfers end.
+    Cycle load_done = 0;
+    Cycle store_done = 0;
+};
+
+}  // namespace qpulab::emulator

@@ -1,0 +1,239 @@
+// How one QPU runs. Most instructions go through the first case of run(), a line's worth at a time; issue() is the
+// general case.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "emulator/engine.h"
+
+namespace qpulab::emulator {
+namespace {
+
+using isa::instruction_bytes;
+
+void take_jump(Qpu& qpu, Address target) {
+    qpu.delays.jumps |= 1U << (isa::branch_delay_slots + 1);
+    qpu.jump_targets[(qpu.executed + isa::branch_delay_slots + 1) % qpu.jump_targets.size()] = target;
+}
+
+Address branch_target(const Qpu& qpu, const isa::Instruction& branch) {
+    const Address base = branch.branch_relative ? qpu.pc + isa::branch_base_bytes : 0;
+    return base + branch.immediate + (branch.branch_register ? qpu.registers[Slot::ra0 + branch.raddr_a].back() : 0);
+}
+
+/// The target may be a register that the previous instruction wrote too late.
+Address branch_target_in_pipeline(const Qpu& qpu, const isa::Instruction& branch) {
+    Address target = branch_target(qpu, branch);
+    if (!branch.branch_register || qpu.watched_until != qpu.executed) return target;
+    for (const Pipeline::Overwritten& old : qpu.pipeline.overwritten) {
+        if (old.slot == Slot::ra0 + branch.raddr_a) target += old.value.back() - qpu.registers[old.slot].back();
+    }
+    return target;
+}
+
+/// Moves past `count` instructions of one line, with no delayed effect due before the last of them.
+inline void advance(Qpu& qpu, unsigned count) {
+    qpu.now += count * slot_clocks;
+    qpu.executed += count;
+    qpu.pc += count * instruction_bytes;
+    qpu.has_line = qpu.pc % line_bytes != 0;
+    qpu.has_jumped = false;
+    Delays& delays = qpu.delays;
+    if (delays.any() == 0) return;
+    delays = {static_cast<std::uint8_t>(delays.jumps >> count), static_cast<std::uint8_t>(delays.sfu_results >> count),
+              static_cast<std::uint8_t>(delays.end >> count)};
+    if ((delays.any() & 1) == 0) return;
+    if ((delays.sfu_results & 1) != 0) qpu.registers[Slot::r4] = qpu.sfu_results[qpu.executed % qpu.sfu_results.size()];
+    if ((delays.end & 1) != 0) {
+        qpu.pc -= instruction_bytes;
+        qpu.state = QpuState::ending;
+    } else if ((delays.jumps & 1) != 0) {
+        qpu.pc = qpu.jump_targets[qpu.executed % qpu.jump_targets.size()];
+        qpu.has_line = false;
+        qpu.has_jumped = true;
+    }
+    delays.jumps &= ~1U;
+    delays.sfu_results &= ~1U;
+}
+
+}  // namespace
+
+void Engine::run(Qpu& qpu) {
+    if (qpu.state == QpuState::starting) {
+        catch_up_dma(qpu.now);
+        qpu.uniforms.restart(qpu.first_uniform, qpu.now, slice_of(qpu).uniforms, system_);
+        qpu.state = QpuState::running;
+    }
+    while (qpu.now < horizon_ && qpu.state == QpuState::running) {
+        if (!qpu.has_line) {
+            if (!enter_line(qpu)) return;
+            if (qpu.now >= horizon_) return;
+        }
+        CodeLine& line = code_.line(qpu.line);
+        const unsigned index = index_in_line(qpu.pc);
+        if (line.plain_run[index] != 0) {
+            const auto count = static_cast<unsigned>(
+                std::min<Cycle>({line.plain_run[index], qpu.delays.clear_run(), (horizon_ - qpu.now) / slot_clocks}));
+            run_steps(code_.steps() + line.first_step[index], code_.steps() + line.first_step[index + count],
+                      qpu.registers);
+            line.count(index, count);
+            advance(qpu, count);
+        } else if ((line.plain_branches >> index & 1) != 0) {
+            const isa::Instruction& instruction = line.operations[index].instruction;
+            if (qpu.registers.holds(instruction.branch_condition)) take_jump(qpu, branch_target(qpu, instruction));
+            line.count(index, 1);
+            advance(qpu, 1);
+        } else if (const Cycle before = qpu.now; !issue(qpu) && qpu.now == before) {
+            return;
+        }
+    }
+}
+
+/// A QPU keeps the line that it is in, so it asks the cache only when it moves to another or jumps.
+inline bool Engine::enter_line(Qpu& qpu) {
+    InstructionCache& cache = slice_of(qpu).instructions;
+    Cycle ready = options_.timed ? cache.safe_hit(qpu.pc) : 0;
+    if (ready == never) {
+        if (!has_turn(qpu)) return false;
+        catch_up_dma(qpu.now);
+        ready = cache.fetch(qpu.pc, qpu.now, system_);
+    }
+    std::uint32_t next = code_.line(qpu.line).successors[qpu.has_jumped ? 1 : 0];
+    if (code_.line(next).address != line_of(qpu.pc)) {
+        next = code_.find_line(qpu.pc, system_.memory);
+        code_.line(qpu.line).successors[qpu.has_jumped ? 1 : 0] = next;
+    }
+    qpu.line = next;
+    qpu.has_line = true;
+    has_reached(qpu, ready, Stall::instruction_cache);
+    return true;
+}
+
+bool Engine::issue(Qpu& qpu) {
+    const unsigned index = index_in_line(qpu.pc);
+    if (code_.line(qpu.line).operations[index].instruction.branch_register && !explore_branch(qpu)) return false;
+    CodeLine& line = code_.line(qpu.line);
+    const Operation& operation = line.operations[index];
+    if (operation.flaw.stops_qpu) {
+        report_flaw(qpu, operation.flaw);
+        return false;
+    }
+    if (operation.is_shared || ((operation.uses & use::uniform) != 0 && qpu.uniforms.read_fetches_line())) {
+        if (!has_turn(qpu)) return false;
+        catch_up_dma(qpu.now);
+    }
+    if (!units_are_ready(qpu, operation)) return false;
+
+    if ((operation.uses & use::flaw) != 0) report_flaw(qpu, operation.flaw);
+    read_units(qpu, operation);
+    compute(qpu, operation, line);
+    if ((operation.uses & use::tmu_load) != 0) {
+        TmuQueue& lookups = qpu.lookups[operation.instruction.signal == isa::Signal::ldtmu0 ? 0 : 1];
+        qpu.registers[Slot::r4] = lookups.front().data;
+        lookups.pop();
+    }
+    if ((operation.uses & use::end) != 0 && qpu.delays.end == 0) qpu.delays.end = 1U << (isa::end_delay_slots + 1);
+    line.count(index, 1);
+    advance(qpu, 1);
+    return true;
+}
+
+/// Exploring reads memory, so a new target waits for the QPU's turn.
+bool Engine::explore_branch(Qpu& qpu) {
+    const isa::Instruction instruction = code_.line(qpu.line).operations[index_in_line(qpu.pc)].instruction;
+    if (isa::undefined_encoding(instruction) || !qpu.registers.holds(instruction.branch_condition)) return true;
+    const Address target = branch_target_in_pipeline(qpu, instruction);
+    if (qpu.delays.jumps == 0 && code_.knows_jump(qpu.pc, target)) return true;
+    if (!has_turn(qpu)) return false;
+    catch_up_dma(qpu.now);
+    Position position{physical(qpu.pc)};
+    for (unsigned after = 1; after <= isa::branch_delay_slots; ++after) {
+        if ((qpu.delays.jumps >> after & 1) == 0) continue;
+        position.jumps[after - 1] = qpu.jump_targets[(qpu.executed + after) % qpu.jump_targets.size()];
+    }
+    position.jumps.back() = target;
+    code_.explore_jump(position, system_.memory);
+    return true;
+}
+
+/// Runs the ALUs or the branch, and gives the units what is written to them.
+inline void Engine::compute(Qpu& qpu, const Operation& operation, const CodeLine& line) {
+    const isa::Instruction& instruction = operation.instruction;
+    std::array<bool, 2> first_lane_holds{true, true};
+    std::vector<isa::Violation> violations;
+    if (operation.is_watched || !operation.has_steps) {
+        if (qpu.watched_until != qpu.executed) {
+            qpu.tracker = isa::RestrictionTracker::without_history();
+            for (Pipeline::Overwritten& old : qpu.pipeline.overwritten) old.slot = Slot::none;
+        }
+        if (qpu.tracker.objects_to(operation.footprint)) violations = qpu.tracker.violations(operation.footprint);
+        qpu.tracker.advance(operation.footprint);
+        for (unsigned index = 0; index < operation.unit_write_count; ++index) {
+            first_lane_holds[index] = (qpu.registers.lanes_where(operation.unit_writes[index].condition) & 1) != 0;
+        }
+    }
+
+    bool writes_units = true;
+    LaneMask outdated = all_lanes;
+    if (instruction.is_branch()) {
+        writes_units = branch(qpu, instruction);
+    } else if (operation.has_steps && violations.empty()) {
+        if (operation.is_watched) remember_targets(instruction, qpu.registers, qpu.pipeline);
+        const unsigned index = index_in_line(qpu.pc);
+        run_steps(code_.steps() + line.first_step[index], code_.steps() + line.first_step[index + 1], qpu.registers);
+    } else {
+        outdated = execute(instruction, qpu.registers, qpu.pipeline);
+    }
+    if (operation.is_watched || !operation.has_steps) qpu.watched_until = qpu.executed + 1;
+    if (!violations.empty()) report_violations(qpu, violations, outdated);
+
+    for (unsigned index = 0; writes_units && index < operation.unit_write_count; ++index) {
+        write_unit(qpu, operation.unit_writes[index], first_lane_holds[index]);
+    }
+}
+
+/// Returns whether it is taken.
+bool Engine::branch(Qpu& qpu, const isa::Instruction& instruction) {
+    const Address target = branch_target_in_pipeline(qpu, instruction);
+    remember_targets(instruction, qpu.registers, qpu.pipeline);
+    if (!qpu.registers.holds(instruction.branch_condition)) return false;
+    if (target % instruction_bytes != 0) {
+        log_.report(qpu.site(), {}, [&] { return fmt::format("the branch goes to {:#x}, no multiple of 8", target); });
+    }
+    take_jump(qpu, target & ~(instruction_bytes - 1));
+    write_link(instruction, qpu.pc + isa::branch_base_bytes, qpu.registers);
+    return true;
+}
+
+/// A register that is read too early does no harm unless a lane that was written is also used. Working programs rely
+/// on that, with conditions.
+void Engine::report_violations(const Qpu& qpu, const std::vector<isa::Violation>& violations, LaneMask outdated) {
+    for (const isa::Violation& violation : violations) {
+        Problem problem{.variant = static_cast<unsigned>(violation.restriction)};
+        if (violation.restriction == isa::Restriction::read_after_write ||
+            violation.restriction == isa::Restriction::rotate_new_accumulator) {
+            if (outdated == 0) continue;
+            problem.lane = std::countr_zero(outdated);
+        }
+        log_.report(qpu.site(), problem, [&] { return violation.message; });
+    }
+}
+
+void Engine::report_flaw(Qpu& qpu, const Flaw& flaw) {
+    constexpr unsigned after_restrictions = 32;
+    log_.report(qpu.site(), {flaw.severity, flaw.kind, {}, after_restrictions}, [&] {
+        const bool is_reserved = flaw.kind == DiagnosticKind::illegal_instruction;
+        return fmt::format("{}{}", is_reserved ? "the instruction has " : "", flaw.message);
+    });
+    if (flaw.stops_qpu) qpu.state = QpuState::faulted;
+}
+
+void Engine::stall(Qpu& qpu, Cycle until, Stall reason) {
+    qpu.stalls.of(reason) += until - qpu.now;
+    code_.line(qpu.line).stalls[index_in_line(qpu.pc)].of(reason) += until - qpu.now;
+    qpu.stall = reason;
+    qpu.now = until;
+}
+
+}  // namespace qpulab::emulator

@@ -1,0 +1,228 @@
+// The two ALUs act at once, but steps run in turn. So the work here is to find an order in which neither ALU's write
+// disturbs what the other reads, and to hold one result back in a scratch slot where there is no such order.
+
+#include "emulator/lowering.h"
+
+#include <optional>
+
+#include "emulator/datapath.h"
+#include "isa/operations.h"
+
+namespace qpulab::emulator {
+namespace {
+
+using isa::File;
+using isa::Instruction;
+using isa::Mux;
+
+/// One ALU's work.
+struct Task {
+    const Variants* operation = nullptr;
+    Slot a = Slot::discard;
+    Slot b = Slot::discard;
+    Slot target = Slot::discard;
+    Slot output = Slot::discard;  ///< Where the result can wait.
+    isa::Condition condition = isa::Condition::always;
+    bool sets_flags = false;
+    Routine finish = nullptr;  ///< A pack or a replication, between the operation and its target.
+
+    [[nodiscard]] bool is_conditional() const { return tests_flag(condition); }
+    [[nodiscard]] bool reads(Slot slot) const { return slot != Slot::discard && (a == slot || b == slot); }
+    [[nodiscard]] bool spoils_condition_of(const Task& other) const { return sets_flags && other.is_conditional(); }
+    [[nodiscard]] bool can_precede(const Task& other) const {
+        return !other.reads(target) && !spoils_condition_of(other);
+    }
+};
+
+class Lowering {
+public:
+    Lowering(const Instruction& instruction, const Routines& routines, std::vector<Step>& steps)
+        : instruction_(instruction), routines_(routines), steps_(steps) {}
+
+    bool run() {
+        if (uses_pipeline_quirk(instruction_)) return false;
+        std::optional<Task> add;
+        std::optional<Task> mul;
+        if (add_is_active(instruction_) && !(add = task(instruction_.add))) return false;
+        if (mul_is_active(instruction_) && !(mul = task(instruction_.mul))) return false;
+        if (!add && !mul) return true;
+
+        const bool add_gives_flags = instruction_.is_load() ? add.has_value() : instruction_.add.op != isa::AddOp::nop;
+        if (std::optional<Task>& setter = add_gives_flags ? add : mul) setter->sets_flags = instruction_.set_flags;
+
+        if (instruction_.is_load() && !(add && mul) && load_directly(add ? *add : *mul)) return true;
+        prepare_operands(mul);
+        if (add && mul) return emit_pair(*add, *mul);
+        return emit(add ? *add : *mul);
+    }
+
+private:
+    [[nodiscard]] Slot source(Mux mux) const {
+        if (mux < Mux::a) return Slot::r0 + static_cast<unsigned>(mux);
+        const Slot slot = port_source(instruction_, mux == Mux::a ? File::a : File::b);
+        return slot == Slot::none ? Slot::discard : slot;
+    }
+
+    [[nodiscard]] Mux unpacked_mux() const { return instruction_.pm ? Mux::r4 : Mux::a; }
+
+    [[nodiscard]] Slot operand(Mux mux) const {
+        if (instruction_.is_load()) return Slot::unpacked;
+        return instruction_.unpack != isa::Unpack::none && mux == unpacked_mux() ? Slot::unpacked : source(mux);
+    }
+
+    [[nodiscard]] const Variants& move() const { return routines_.add[static_cast<std::size_t>(isa::AddOp::bit_or)]; }
+    [[nodiscard]] const Variants& variants(isa::AddOp op) const { return routines_.add[static_cast<std::size_t>(op)]; }
+    [[nodiscard]] const Variants& variants(isa::MulOp op) const { return routines_.mul[static_cast<std::size_t>(op)]; }
+
+    template <typename Op>
+    [[nodiscard]] std::optional<Task> task(const isa::AluFields<Op>& alu) const {
+        constexpr bool is_mul = std::is_same_v<Op, isa::MulOp>;
+        const File file = is_mul ? instruction_.mul_file() : instruction_.add_file();
+        Task task{.operation = instruction_.is_load() ? &move() : &variants(alu.op),
+                  .a = operand(alu.a),
+                  .b = operand(isa::info(alu.op).operands == 2 ? alu.b : alu.a),
+                  .target = write_target(file, alu.waddr),
+                  .output = is_mul ? Slot::mul_output : Slot::add_output,
+                  .condition = alu.condition};
+        const bool packs = instruction_.pack != isa::Pack::none &&
+                           (instruction_.pm ? is_mul : file == File::a && alu.waddr < isa::file_registers);
+        if (task.target == Slot::none || task.target == Slot::r5) {
+            if (packs || task.is_conditional()) return std::nullopt;
+            if (task.target == Slot::none) task.target = task.output;
+            if (task.target == Slot::r5)
+                task.finish = file == File::a ? routines_.replicate_quads : routines_.replicate;
+        } else if (packs) {
+            if (!is_mul && can_overflow()) return std::nullopt;
+            task.finish = pack_routine(isa::info(alu.op).float_result);
+        }
+        return task;
+    }
+
+    [[nodiscard]] bool can_overflow() const {
+        return instruction_.add.op == isa::AddOp::add || instruction_.add.op == isa::AddOp::sub;
+    }
+
+    [[nodiscard]] Routine pack_routine(bool is_float) const {
+        if (instruction_.pm) return routines_.pack_colour;
+        return is_float ? routines_.pack_float : routines_.pack_integer;
+    }
+
+    void load(Slot target) {
+        const isa::LoadKind kind = instruction_.load_kind;
+        steps_.push_back({.routine = kind == isa::LoadKind::lanes_signed     ? routines_.load_signed_lanes
+                                     : kind == isa::LoadKind::lanes_unsigned ? routines_.load_unsigned_lanes
+                                                                             : routines_.load,
+                          .target = target,
+                          .operand = instruction_.immediate});
+    }
+
+    bool load_directly(const Task& task) {
+        if (task.is_conditional() || task.sets_flags || task.finish != nullptr) return false;
+        load(task.target);
+        return true;
+    }
+
+    void prepare_operands(std::optional<Task>& mul) {
+        if (instruction_.is_load()) {
+            load(Slot::unpacked);
+            return;
+        }
+        if (instruction_.unpack != isa::Unpack::none && isa::selects(instruction_, unpacked_mux())) {
+            steps_.push_back(
+                {.routine = isa::unpacks_to_float(instruction_) ? routines_.unpack_float : routines_.unpack_integer,
+                 .target = Slot::unpacked,
+                 .a = source(unpacked_mux()),
+                 .operand = static_cast<std::uint32_t>(instruction_.unpack)});
+        }
+        if (mul && isa::rotates(instruction_)) {
+            mul->a = rotate(instruction_.mul.a, Slot::rotated_a);
+            mul->b = instruction_.mul.b == instruction_.mul.a ? mul->a : rotate(instruction_.mul.b, Slot::rotated_b);
+        }
+    }
+
+    Slot rotate(Mux mux, Slot target) {
+        const std::uint32_t distance = instruction_.raddr_b - isa::rotate_by_r5;
+        steps_.push_back({.routine = mux < Mux::r4 ? routines_.rotate : routines_.rotate_quads,
+                          .target = target,
+                          .a = operand(mux),
+                          .b = distance == 0 ? Slot::r5 : Slot::small_immediates,
+                          .operand = distance});
+        return target;
+    }
+
+    void operate(const Task& task) {
+        Step step{.routine = (*task.operation)[task.is_conditional() ? 1 : 0][task.sets_flags ? 1 : 0],
+                  .target = task.target,
+                  .a = task.a,
+                  .b = task.b};
+        if (task.is_conditional()) {
+            step.flag = flag_tested(task.condition);
+            step.operand = wants_flag_clear(task.condition) ? ~0U : 0;
+        }
+        steps_.push_back(step);
+    }
+
+    /// The operation alone, in every lane. The task must not both test and set the flags.
+    void hold_back(const Task& task) {
+        operate({.operation = task.operation,
+                 .a = task.a,
+                 .b = task.b,
+                 .target = task.output,
+                 .sets_flags = task.sets_flags});
+    }
+
+    void release(const Task& task) {
+        if (task.finish != nullptr) {
+            steps_.push_back({.routine = task.finish,
+                              .target = task.is_conditional() ? task.output : task.target,
+                              .a = task.output,
+                              .b = task.target,
+                              .operand = static_cast<std::uint32_t>(instruction_.pack)});
+            if (!task.is_conditional()) return;
+        }
+        operate({.operation = &move(),
+                 .a = task.output,
+                 .b = task.output,
+                 .target = task.target,
+                 .condition = task.condition});
+    }
+
+    bool emit(const Task& task) {
+        if (task.finish == nullptr) {
+            operate(task);
+            return true;
+        }
+        if (task.spoils_condition_of(task)) return false;
+        hold_back(task);
+        release(task);
+        return true;
+    }
+
+    bool emit_pair(const Task& add, const Task& mul) {
+        if (add.can_precede(mul)) return emit(add) && emit(mul);
+        // Where both write one lane of one register, the mul ALU comes last.
+        const bool may_swap =
+            add.target != mul.target || add.target == Slot::discard || add.condition == isa::opposite(mul.condition);
+        if (may_swap && mul.can_precede(add)) return emit(mul) && emit(add);
+        if (add.spoils_condition_of(mul)) return false;
+        hold_back(mul);
+        if (!emit(add)) return false;
+        release(mul);
+        return true;
+    }
+
+    const Instruction& instruction_;
+    const Routines& routines_;
+    std::vector<Step>& steps_;
+};
+
+}  // namespace
+
+bool lower(const Instruction& instruction, const Routines& routines, std::vector<Step>& steps) {
+    const std::size_t before = steps.size();
+    if (Lowering(instruction, routines, steps).run()) return true;
+    steps.resize(before);
+    return false;
+}
+
+}  // namespace qpulab::emulator

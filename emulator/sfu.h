@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+namespace qpulab::emulator {
+
+/// In the order of their write addresses.
+enum class SpecialFunction : std::uint8_t { recip, recipsqrt, exp2, log2 };
+
+/// The chip's tables are unpublished. These results have its precision, its special cases, and errors as large as
+/// the largest seen on silicon (VC4C's doc/sfu_accuracy.txt), so that code that leaves out a refinement shows it.
+[[nodiscard]] std::uint32_t special_function(SpecialFunction function, std::uint32_t operand);
+
+}  // namespace qpulab::emulator

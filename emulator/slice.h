@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "emulator/cache.h"
+#include "emulator/code_store.h"
+#include "emulator/memory_system.h"
+#include "emulator/tmu.h"
+#include "emulator/uniforms.h"
+
+namespace qpulab::emulator {
+
+/// A slice's instruction cache: only the tags, for the CodeStore has the code. It replaces the oldest line of a set,
+/// so a hit changes nothing and QPUs may take their hits in any order.
+class InstructionCache {
+public:
+    explicit InstructionCache(const Timing& timing);
+
+    /// When the line arrives or arrived, if it is here and no miss of the running programs can evict it.
+    [[nodiscard]] Cycle safe_hit(Address pc) {
+        const auto* line = (crowded_sets_ >> cache_.set_of(pc) & 1) != 0 ? nullptr : cache_.find(pc);
+        return line == nullptr ? never : to_clocks(line->ready);
+    }
+
+    /// Returns when the line arrives.
+    Cycle fetch(Address pc, Cycle now, MemorySystem& system);
+
+    /// Works out which sets have more lines to hold than they have ways. Call it when there is new code.
+    void survey(const CodeStore& code);
+
+    void clear() { cache_.clear(); }
+
+    std::uint64_t misses = 0;
+
+private:
+    static constexpr unsigned bytes = 4096;
+    static constexpr unsigned ways = 4;
+    static constexpr unsigned sets = bytes / line_bytes / ways;
+    struct NoContents {};
+
+    Tick miss_time_;
+    Cache<NoContents, ways> cache_{bytes};
+    unsigned crowded_sets_ = 0;
+};
+
+/// What four QPUs share.
+struct Slice {
+    explicit Slice(const Timing& timing) : instructions(timing), uniforms(timing), tmus{Tmu(timing), Tmu(timing)} {}
+
+    InstructionCache instructions;
+    UniformCache uniforms;
+    std::array<Tmu, 2> tmus;
+    Cycle sfu_free_at = 0;
+};
+
+}  // namespace qpulab::emulator

@@ -1,0 +1,66 @@
+#include "emulator/uniforms.h"
+
+#include <fmt/core.h>
+
+namespace qpulab::emulator {
+namespace {
+
+unsigned words_outside(Address line, const Memory& memory) {
+    const Region* region = memory.region_at(line);
+    if (region != nullptr && physical(line) + line_bytes <= region->start + region->size) return 0;
+    unsigned outside = 0;
+    for (unsigned word = 0; word < line_bytes / 4; ++word) {
+        if (memory.region_at(line + 4 * word, 4) == nullptr) outside |= 1U << word;
+    }
+    return outside;
+}
+
+}  // namespace
+
+UniformCache::UniformCache(const Timing& timing)
+    : hit_latency_(duration(timing.uniform_hit_clocks)), cache_(timing.uniform_cache_bytes) {}
+
+UniformLine UniformCache::fetch(Address address, Cycle now, MemorySystem& system) {
+    auto* line = cache_.find(address);
+    if (line != nullptr) {
+        cache_.touch(*line);
+    } else {
+        ++misses;
+        line = &cache_.claim(address);
+        line->ready = system.refill(address, to_ticks(now), line->contents);
+    }
+    return {.words = line->contents,
+            .ready = to_clocks(std::max(to_ticks(now), line->ready) + hit_latency_),
+            .stale = system.stale_words(address, line->contents),
+            .outside = words_outside(address & ~(line_bytes - 1), system.memory)};
+}
+
+void UniformStream::restart(Address address, Cycle now, UniformCache& cache, MemorySystem& system) {
+    address_ = address & ~3U;
+    is_on_ = address != 0;
+    if (!is_on_) {
+        fifo_[0] = {.value = 0xdeadbeef, .is_outside = true};
+        return;
+    }
+    if (address_ % line_bytes != 0) line_ = cache.fetch(address_, now, system);
+    fifo_[0] = fetch(address_, now, cache, system);
+    fifo_[1] = fetch(address_ + 4, now, cache, system);
+}
+
+void UniformStream::report(const Word& word, const Site& site, const Memory& memory, DiagnosticLog& log) const {
+    if (!is_on_) {
+        log.report(site, {Severity::error, DiagnosticKind::out_of_bounds},
+                   [] { return "a uniform is read, but the uniforms' address is 0, which turns them off"; });
+    } else if (word.is_outside) {
+        log.report(site, {Severity::warning, DiagnosticKind::out_of_bounds}, [&] {
+            return fmt::format("a uniform is read from {}, outside every buffer", memory.describe(address_));
+        });
+    } else {
+        log.report(site, {Severity::warning, DiagnosticKind::stale_read}, [&] {
+            return fmt::format("the caches give {:#x} for the uniform at {}, which memory no longer holds", word.value,
+                               memory.describe(address_));
+        });
+    }
+}
+
+}  // namespace qpulab::emulator
