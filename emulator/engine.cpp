@@ -37,6 +37,8 @@ bool Engine::is_idle() const {
     return std::ranges::all_of(qpus_, [](const Qpu& qpu) { return qpu.state == QpuState::idle; });
 }
 
+bool Engine::has_faulted() const { return std::ranges::find(qpus_, QpuState::faulted, &Qpu::state) != qpus_.end(); }
+
 void Engine::queue(const Request& request) {
     const Address entry = request.code & ~(isa::instruction_bytes - 1);
     prepare_code(entry);
@@ -145,12 +147,13 @@ void Engine::run_qpus() {
     }
 }
 
-Status Engine::run_until(Cycle horizon) {
+Status Engine::run_until(Cycle horizon, AtRest at_rest) {
     if (status_ != Status::running) return status_;
     const Cycle limit = next_slot(std::min(baseline_.cycles + std::min(options_.max_cycles, end_of_time), end_of_time));
     horizon_ = std::max(now_, next_slot(std::min(horizon, limit)));
     run_qpus();
-    if (std::ranges::min(turns_) == never) {
+    if (std::ranges::min(turns_) == never &&
+        (at_rest == AtRest::stop || is_idle() || has_faulted() || horizon_ >= limit)) {
         conclude();
         return status_;
     }
@@ -167,7 +170,7 @@ Status Engine::run_until(Cycle horizon) {
 void Engine::conclude() {
     for (const Qpu& qpu : qpus_) now_ = std::max(now_, qpu.now);
     catch_up_dma(never - 1);
-    if (std::ranges::find(qpus_, QpuState::faulted, &Qpu::state) != qpus_.end()) {
+    if (has_faulted()) {
         status_ = Status::fault;
     } else if (is_idle() && waiting_.empty()) {
         status_ = Status::finished;

@@ -30,6 +30,9 @@ public:
 private:
     friend class Machine;
 
+    /// What to do when every program is blocked: report a deadlock, or wait, since the host may queue another.
+    enum class AtRest : std::uint8_t { stop, wait };
+
     struct Request {
         Address code;
         Address uniforms;
@@ -59,7 +62,8 @@ private:
     void start_program(Qpu& qpu, Cycle time);
     void end_program(Qpu& qpu);
     [[nodiscard]] bool is_idle() const;
-    Status run_until(Cycle horizon);
+    [[nodiscard]] bool has_faulted() const;
+    Status run_until(Cycle horizon, AtRest at_rest);
     void run_qpus();
     void conclude();
     void abort();

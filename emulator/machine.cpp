@@ -26,11 +26,11 @@ void Machine::clear_caches(const CacheSelection& caches) { engine_->clear_caches
 void Machine::queue(Address code, Address uniforms) { engine_->queue({code, uniforms}); }
 
 Status Machine::run() { return run_until(never); }
-Status Machine::run_until(Cycle horizon) { return engine_->run_until(horizon); }
+Status Machine::run_until(Cycle horizon) { return engine_->run_until(horizon, Engine::AtRest::stop); }
 Status Machine::step() { return run_until(now() + slot_clocks); }
 
 Status Machine::pass_time_until(Cycle time) {
-    const Status status = run_until(time);
+    const Status status = engine_->run_until(time, Engine::AtRest::wait);
     if (status == Status::finished || status == Status::deadlock) engine_->now_ = std::max(now(), next_slot(time));
     return status;
 }

@@ -86,7 +86,8 @@ public:
     Status run_until(Cycle horizon);
     /// Runs for one instruction's time.
     Status step();
-    /// As run_until(), but the clock reaches `time` even when there is nothing to run.
+    /// As run_until(), but the clock reaches `time` even when there is nothing to run. Programs that are all
+    /// blocked are no deadlock yet, since the host may queue the one that they wait for.
     Status pass_time_until(Cycle time);
     /// Drops every program and frees the mutex and the semaphores, as a reset of the V3D does.
     void abort();

@@ -51,7 +51,7 @@ Address Memory::allocate(std::string name, std::uint64_t size, std::uint32_t ali
     const std::uint64_t limit = mapping_.empty() ? capacity : mapping_start_ + mapping_.size();
     std::uint64_t start = aligned(std::max<std::uint64_t>(lowest_allocation, mapping_start_));
     for (const Region& region : regions_) {
-        if (start + size + guard_bytes <= region.start) break;
+        if (start + guard_bytes <= region.start && size <= region.start - guard_bytes - start) break;
         start = std::max(start, aligned(end_of(region) + guard_bytes));
     }
     if (start >= limit || size > limit - start) {
