@@ -11,7 +11,7 @@
 
 #include "isa/disassembler.h"
 #include "isa/instruction.h"
-#include "isa/uniform_names.h"
+#include "isa/names.h"
 #include "support/error.h"
 #include "support/files.h"
 

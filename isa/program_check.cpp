@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "isa/names.h"
 #include "isa/registers.h"
 #include "isa/setup_words.h"
-#include "isa/uniform_names.h"
 
 namespace qpulab::isa {
 namespace {

@@ -6,8 +6,8 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "isa/names.h"
 #include "isa/program_check.h"
-#include "isa/uniform_names.h"
 #include "support/error.h"
 
 namespace qpulab::isa {
@@ -64,10 +64,10 @@ void members(Is<Variable::Piece> auto& x, auto key) {
 }
 void members(Is<Variable::Home> auto& x, auto key) { key("space", x.space)("offset", x.offset); }
 
-Names names(ScalarType) { return {"i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32"}; }
+Names names(ScalarType) { return {scalar_type_names.begin(), scalar_type_names.end()}; }
 Names names(DataType::Kind) { return {"scalar", "vector", "array", "structure"}; }
-Names names(Parameter::Kind) { return {"value", "global_pointer", "constant_pointer", "local_pointer"}; }
-Names names(Tiling) { return {"none", "rows", "groups"}; }
+Names names(Parameter::Kind) { return {parameter_kind_names.begin(), parameter_kind_names.end()}; }
+Names names(Tiling) { return {tiling_names.begin(), tiling_names.end()}; }
 Names names(UniformKind) { return {uniform_kind_names.begin(), uniform_kind_names.end()}; }
 Names names(Storage::Kind) { return {"accumulator", "file_a", "file_b", "vpm_row", "private_memory", "constant"}; }
 Names names(Variable::Home::Space) { return {"constants", "local_memory", "private_memory"}; }

@@ -79,6 +79,9 @@ struct DmaWidth {
 
 /// A transfer from memory to the VPM.
 struct VdrSetup {
+    static constexpr int row_length_shift = 20;
+    static constexpr int y_shift = 4;
+
     DmaWidth width;
     std::uint32_t pitch_code = 3;   ///< Rows start 8 << pitch_code bytes apart in memory; 0 uses the VdrPitch.
     std::uint32_t row_length = 16;  ///< Elements in each memory row, 1 to 16.
@@ -90,19 +93,20 @@ struct VdrSetup {
 
     [[nodiscard]] constexpr std::uint32_t encode() const {
         using detail::place;
-        return 1U << 31 | place(width.mode, 28, 3) | place(pitch_code, 24, 4) | place(row_length, 20, 4) |
-               place(rows, 16, 4) | place(vpm_pitch, 12, 4) | place(vertical, 11, 1) | place(y, 4, 7) | place(x, 0, 4);
+        return 1U << 31 | place(width.mode, 28, 3) | place(pitch_code, 24, 4) | place(row_length, row_length_shift, 4) |
+               place(rows, 16, 4) | place(vpm_pitch, 12, 4) | place(vertical, 11, 1) | place(y, y_shift, 7) |
+               place(x, 0, 4);
     }
 
     [[nodiscard]] static constexpr VdrSetup decode(std::uint32_t word) {
         using detail::bits;
         return {.width = {bits(word, 28, 3)},
                 .pitch_code = bits(word, 24, 4),
-                .row_length = detail::count(word, 20, 4),
+                .row_length = detail::count(word, row_length_shift, 4),
                 .rows = detail::count(word, 16, 4),
                 .vpm_pitch = detail::count(word, 12, 4),
                 .vertical = bits(word, 11, 1) != 0,
-                .y = bits(word, 4, 7),
+                .y = bits(word, y_shift, 7),
                 .x = bits(word, 0, 4)};
     }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// What the enumerations of a Program are called in files, each list in the order of its enumeration.
+// Stored files hold these words, so they never change.
+
 #include <array>
 #include <string_view>
 
@@ -7,7 +10,14 @@
 
 namespace qpulab::isa {
 
-/// Program files hold these names, so they never change.
+inline constexpr std::array<std::string_view, 10> scalar_type_names{"i8",  "u8",  "i16", "u16", "i32",
+                                                                    "u32", "i64", "u64", "f16", "f32"};
+
+inline constexpr std::array<std::string_view, 4> parameter_kind_names{"value", "global_pointer", "constant_pointer",
+                                                                      "local_pointer"};
+
+inline constexpr std::array<std::string_view, 3> tiling_names{"none", "rows", "groups"};
+
 inline constexpr std::array<std::string_view, 17> uniform_kind_names{
     "argument",      "argument_address", "work_dimensions",   "global_size",   "local_size",     "group_count",
     "global_offset", "tile_count",       "first_tile",        "tile_step",     "tiles_to_run",   "program_index",
