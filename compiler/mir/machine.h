@@ -1,0 +1,54 @@
+#pragma once
+
+// How compiled code shares out a QPU's registers and its rows of the VPM.
+
+#include <cstdint>
+#include <vector>
+
+#include "compiler/mir/function.h"
+#include "isa/setup_words.h"
+
+namespace qpulab::mir {
+
+/// Holds an operand that has no free read port. With it, any value may live in any register.
+inline constexpr Location scratch = Location::accumulator(3);
+/// Receives from the TMU and the SFU.
+inline constexpr Location r4 = Location::accumulator(4);
+/// Holds a constant that is no small immediate, a rotation count or a broadcast. A write copies lane 0 to all.
+inline constexpr Location r5 = Location::accumulator(5);
+
+/// Reserved when a semaphore's number is a value, since a branch can only add a register of file A.
+/// A branch on an odd one would set the flags.
+inline constexpr Location branch_offset = Location::file_a(30);
+
+// Reserved when something is spilled.
+inline constexpr Location spill_setup = Location::file_a(31);
+inline constexpr Location spill_transit = Location::file_b(30);
+inline constexpr Location spill_address = Location::file_b(31);
+
+/// The last of a program's VPM rows, through which spills go to memory. Loads and stores use rows from the first.
+inline constexpr std::uint32_t spill_transit_row = isa::vpm_rows_per_program - 1;
+
+/// Reads or writes whole rows, once the first is added. A write ignores the count, so one word serves both.
+inline constexpr std::uint32_t row_setup = isa::VpmSetup{.count = 1}.encode();
+
+inline constexpr std::uint32_t vector_bytes = 4 * isa::lane_count;
+
+[[nodiscard]] constexpr bool writes_r4(Opcode opcode) {
+    return is_special_function(opcode) || opcode == Opcode::tmu_load || opcode == Opcode::tmu_receive;
+}
+
+[[nodiscard]] bool has_spills(const Function& function);
+
+/// The registers that are left for values: accumulators, then file A, then file B.
+[[nodiscard]] std::vector<Location> allocatable_registers(const Function& function, bool with_spills);
+
+/// The first spill slots are the VPM rows that loads and stores leave free; the rest follow the private arrays.
+[[nodiscard]] isa::Storage storage_of(const Function& function, Location location);
+
+/// Whether an ALU can take this operand through the file B read port, with no load immediate.
+[[nodiscard]] constexpr bool is_small_immediate(const Operand& operand) {
+    return operand.is_constant() && isa::small_immediate_code(operand.number).has_value();
+}
+
+}  // namespace qpulab::mir
