@@ -1,0 +1,85 @@
+#include "compiler/select/addresses.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Instructions.h>
+
+#include "compiler/middle/primitives.h"
+
+namespace qpulab::select {
+namespace {
+
+bool may_be_same_object(const llvm::Value* a, const llvm::Value* b) {
+    const auto is_known = [](const llvm::Value* object) {
+        return llvm::isa<llvm::Argument, llvm::GlobalVariable, llvm::AllocaInst>(object);
+    };
+    const auto may_alias_another = [](const llvm::Value* object) {
+        const auto* argument = llvm::dyn_cast<llvm::Argument>(object);
+        return argument != nullptr && !argument->hasNoAliasAttr() && !argument->hasByValAttr();
+    };
+    return a == b || !is_known(a) || !is_known(b) || (may_alias_another(a) && may_alias_another(b));
+}
+
+std::uint32_t constant_term(const llvm::SCEV* expression) {
+    if (const auto* constant = llvm::dyn_cast<llvm::SCEVConstant>(expression))
+        return constant->getValue()->getZExtValue();
+    if (const auto* recurrence = llvm::dyn_cast<llvm::SCEVAddRecExpr>(expression)) {
+        return constant_term(recurrence->getStart());
+    }
+    std::uint32_t term = 0;
+    if (llvm::isa<llvm::SCEVAddExpr>(expression)) {
+        for (const llvm::SCEV* operand : expression->operands()) term += constant_term(operand);
+    }
+    return term;
+}
+
+}  // namespace
+
+bool Footprint::may_share_object(const Footprint& other) const {
+    return address_space == other.address_space && llvm::any_of(objects, [&](const llvm::Value* a) {
+               return llvm::any_of(other.objects, [&](const llvm::Value* b) { return may_be_same_object(a, b); });
+           });
+}
+
+bool Footprint::lies_beside(const Footprint& other) const {
+    return base == other.base && other.offset - offset >= size && offset - other.offset >= other.size;
+}
+
+llvm::Value* accessed_pointer(llvm::Instruction& instruction) {
+    if (auto* atomic = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) return atomic->getPointerOperand();
+    if (middle::called_primitive(instruction) == middle::Primitive::compare_exchange) return instruction.getOperand(0);
+    return llvm::getLoadStorePointerOperand(&instruction);
+}
+
+struct Addresses::Analyses {
+    Analyses(llvm::Function& kernel, llvm::DominatorTree& dominators, llvm::LoopInfo& loops)
+        : library(no_library), assumptions(kernel), evolution(kernel, library, assumptions, dominators, loops) {}
+
+    llvm::TargetLibraryInfoImpl no_library;
+    llvm::TargetLibraryInfo library;
+    llvm::AssumptionCache assumptions;
+    llvm::ScalarEvolution evolution;
+};
+
+Addresses::Addresses(llvm::Function& kernel, llvm::DominatorTree& dominators, llvm::LoopInfo& loops)
+    : analyses_(std::make_unique<Analyses>(kernel, dominators, loops)) {}
+
+Addresses::~Addresses() = default;
+
+Footprint Addresses::footprint_of(llvm::Instruction& access) {
+    llvm::Value* pointer = accessed_pointer(access);
+    const llvm::Type* type = llvm::isa<llvm::StoreInst>(access) ? access.getOperand(0)->getType() : access.getType();
+    Footprint footprint{.address_space = pointer->getType()->getPointerAddressSpace(),
+                        .size = type->isIntegerTy() ? type->getIntegerBitWidth() / 8 : 4};
+    llvm::getUnderlyingObjects(pointer, footprint.objects, nullptr, 0);
+
+    llvm::ScalarEvolution& evolution = analyses_->evolution;
+    const llvm::SCEV* address = evolution.getSCEV(pointer);
+    footprint.offset = constant_term(address);
+    footprint.base = evolution.getAddExpr(address, evolution.getConstant(-llvm::APInt(32, footprint.offset)));
+    return footprint;
+}
+
+}  // namespace qpulab::select

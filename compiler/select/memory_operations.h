@@ -1,0 +1,44 @@
+#pragma once
+
+#include "compiler/select/cached_loads.h"
+#include "compiler/select/divergence.h"
+#include "compiler/select/memory_access.h"
+#include "compiler/select/values.h"
+
+namespace llvm {
+class AtomicRMWInst;
+class LoadInst;
+class StoreInst;
+}  // namespace llvm
+
+namespace qpulab::select {
+
+/// Selects the instructions that reach memory or wait for other work-items. They act for the active lanes only.
+class MemoryOperations {
+public:
+    MemoryOperations(mir::Builder& builder, Values& values, TileLoop& tiles, const Divergence& divergence,
+                     LoadSet tmu_loads)
+        : builder_(builder),
+          values_(values),
+          tiles_(tiles),
+          divergence_(divergence),
+          tmu_loads_(std::move(tmu_loads)) {}
+
+    /// Returns false, and does nothing, for an instruction of any other kind.
+    bool select(const llvm::Instruction& instruction, const LaneMask& mask);
+
+private:
+    Access access_to(const llvm::Value* pointer, const llvm::Type* type);
+    void select_load(const llvm::LoadInst& load, MemoryAccess& memory);
+    void select_store(const llvm::StoreInst& store, MemoryAccess& memory);
+    void select_atomic(const llvm::AtomicRMWInst& atomic, MemoryAccess& memory);
+    void select_compare_exchange(const llvm::Instruction& call, MemoryAccess& memory);
+
+    mir::Builder& builder_;
+    Values& values_;
+    TileLoop& tiles_;
+    const Divergence& divergence_;
+    LoadSet tmu_loads_;
+};
+
+}  // namespace qpulab::select

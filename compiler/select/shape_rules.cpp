@@ -1,0 +1,76 @@
+#include "compiler/select/shape_rules.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+
+#include <algorithm>
+
+#include "compiler/middle/primitives.h"
+#include "compiler/select/memory_layout.h"
+
+namespace qpulab::select {
+namespace {
+
+using llvm::Instruction;
+
+Shape sum(Shape a, Shape b) {
+    const Shape::Kind kind = std::max(a.kind, b.kind);
+    return {kind, kind == Shape::Kind::affine ? a.stride + b.stride : 0};
+}
+
+Shape times(Shape shape, std::uint32_t factor) { return {shape.kind, shape.stride * factor}; }
+
+Shape product(Shape shape, const llvm::Value* factor, Shape factor_shape, bool is_shift) {
+    if (!factor_shape.is_uniform() || shape == Shape::varying()) return Shape::varying();
+    const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(factor);
+    if (constant == nullptr) return Shape::scaled();
+    return times(shape, is_shift ? 1U << constant->getZExtValue() % 32 : constant->getZExtValue());
+}
+
+bool differs_by_nature(const Instruction& instruction) {
+    if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) return is_private(load->getPointerOperand());
+    return instruction.mayWriteToMemory();
+}
+
+}  // namespace
+
+Shape either(Shape a, Shape b) {
+    if (a == b) return a;
+    return a == Shape::varying() || b == Shape::varying() ? Shape::varying() : Shape::scaled();
+}
+
+Shape shape_of_result(const Instruction& instruction, llvm::function_ref<Shape(const llvm::Value*)> shape_of) {
+    if (middle::called_primitive(instruction) == middle::Primitive::lane) return Shape::affine(1);
+    if (differs_by_nature(instruction)) return Shape::varying();
+    if (llvm::all_of(instruction.operands(), [&](const llvm::Value* value) { return shape_of(value).is_uniform(); })) {
+        return {};
+    }
+    const auto operand = [&](unsigned index) { return instruction.getOperand(index); };
+    const auto shape = [&](unsigned index) { return shape_of(operand(index)); };
+    switch (instruction.getOpcode()) {
+        case Instruction::Or:
+            if (!llvm::cast<llvm::PossiblyDisjointInst>(instruction).isDisjoint()) return Shape::varying();
+            [[fallthrough]];
+        case Instruction::Add:
+        case Instruction::GetElementPtr:
+            return sum(shape(0), shape(1));
+        case Instruction::Sub:
+            return sum(shape(0), times(shape(1), -1));
+        case Instruction::Shl:
+            return product(shape(0), operand(1), shape(1), true);
+        case Instruction::Mul:
+            return shape(0).is_uniform() ? product(shape(1), operand(0), shape(0), false)
+                                         : product(shape(0), operand(1), shape(1), false);
+        case Instruction::Select:
+            return shape(0).is_uniform() ? either(shape(1), shape(2)) : Shape::varying();
+        case Instruction::BitCast:
+        case Instruction::PtrToInt:
+        case Instruction::IntToPtr:
+        case Instruction::Freeze:
+            return shape(0);
+        default:
+            return Shape::varying();
+    }
+}
+
+}  // namespace qpulab::select

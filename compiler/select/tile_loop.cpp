@@ -1,0 +1,111 @@
+#include "compiler/select/tile_loop.h"
+
+namespace qpulab::select {
+
+using namespace mir;
+using isa::UniformKind;
+
+namespace {
+
+constexpr Operand one = Operand::constant(1);
+constexpr Operand every_lane = Operand::constant(isa::lane_count);
+
+std::uint32_t volume(const isa::Extent& extent) { return extent[0] * extent[1] * extent[2]; }
+
+}  // namespace
+
+TileLoop::TileLoop(Builder& builder, isa::Tiling tiling, const std::optional<isa::Extent>& local_size)
+    : builder_(builder), tiling_(tiling), local_size_(local_size), header_(builder.new_block()) {
+    for (std::uint32_t dimension = 0; dimension < 3; ++dimension) {
+        tile_variables_[dimension] = builder.new_variable(uniform(UniformKind::first_tile, dimension));
+    }
+    tiles_left_variable_ = builder.new_variable(uniform(UniformKind::tiles_to_run));
+    builder.jump(header_);
+    builder.begin(header_);
+    for (std::uint32_t dimension = 0; dimension < 3; ++dimension) {
+        tile_[dimension] = builder.snapshot(tile_variables_[dimension]);
+    }
+    tiles_left_ = builder.snapshot(tiles_left_variable_);
+
+    mask_ = {all_ones, count_lanes()};
+    if (mask_.count != every_lane) {
+        mask_.lanes = builder.compute(Opcode::asr, builder.sub(builder.lane(), mask_.count), Operand::constant(31));
+    }
+}
+
+Operand TileLoop::uniform(UniformKind kind, std::uint32_t dimension) {
+    if (kind == UniformKind::local_size && local_size_) return Operand::constant((*local_size_)[dimension]);
+    if (local_size_ && volume(*local_size_) <= isa::lane_count) {
+        if (kind == UniformKind::team_size) return one;
+        if (kind == UniformKind::team_member) return zero;
+    }
+    return builder_.uniform({kind, dimension});
+}
+
+Operand TileLoop::count_lanes() {
+    const bool in_rows = tiling_ == isa::Tiling::rows;
+    if (local_size_ && (in_rows ? (*local_size_)[0] : volume(*local_size_)) % isa::lane_count == 0) return every_lane;
+
+    Operand items = uniform(in_rows ? UniformKind::global_size : UniformKind::local_size);
+    if (!in_rows) {
+        items = builder_.compute(Opcode::mul24, items, uniform(UniformKind::local_size, 1));
+        items = builder_.compute(Opcode::mul24, items, uniform(UniformKind::local_size, 2));
+    }
+    const Operand items_before = builder_.shl(in_rows ? tile_[0] : uniform(UniformKind::team_member), 4);
+    return builder_.compute(Opcode::min, builder_.sub(items, items_before), every_lane);
+}
+
+// Each QPU waits on a semaphore of its own, so a quick one that comes to the next barrier cannot take the signal
+// that was meant for a slow one. The first of the team counts the others in, then lets each go.
+void TileLoop::barrier() {
+    builder_.perform(Opcode::wait_store);
+    const Operand team_size = uniform(UniformKind::team_size);
+    if (team_size == one) return;
+
+    const Operand own = uniform(UniformKind::program_index);
+    const Operand member = uniform(UniformKind::team_member);
+    builder_.if_any(
+        Test::is_set(member),
+        [&] {
+            builder_.perform(Opcode::semaphore_release, builder_.sub(own, member));
+            builder_.perform(Opcode::semaphore_acquire, own);
+        },
+        [&] { builder_.if_any(!Test::equal(team_size, one), [&] { lead_barrier(own, team_size); }, [] {}); });
+}
+
+void TileLoop::lead_barrier(Operand semaphore, Operand team_size) {
+    for (const Opcode opcode : {Opcode::semaphore_acquire, Opcode::semaphore_release}) {
+        const Operand member = builder_.new_variable(builder_.sub(team_size, one));
+        builder_.do_while([&] {
+            builder_.perform(opcode, opcode == Opcode::semaphore_acquire ? semaphore : builder_.add(semaphore, member));
+            builder_.assign(member, builder_.sub(member, one));
+            return Test::is_set(member);
+        });
+    }
+}
+
+/// Adds the step digit by digit. A dimension that the kernel never asks for leaves only dead code.
+void TileLoop::step_to_next_tile() {
+    Operand carry = zero;
+    for (std::uint32_t dimension = 0; dimension < 3; ++dimension) {
+        const Operand sum =
+            builder_.sub(builder_.add(tile_[dimension], uniform(UniformKind::tile_step, dimension)), carry);
+        const Operand wrapped = builder_.sub(sum, uniform(UniformKind::tile_count, dimension));
+        builder_.assign(tile_variables_[dimension], builder_.select(Test::less(wrapped, zero), sum, wrapped));
+        carry = builder_.compute(Opcode::bit_not, builder_.compute(Opcode::asr, wrapped, Operand::constant(31)));
+    }
+}
+
+void TileLoop::close(bool uses_local_memory) {
+    // The next group has the same local memory, which a slower QPU of the team may still be using.
+    if (uses_local_memory) barrier();
+    step_to_next_tile();
+    builder_.assign(tiles_left_variable_, builder_.sub(tiles_left_, one));
+    const BlockId done = builder_.new_block();
+    builder_.branch_if_any(Test::is_set(tiles_left_variable_), header_, done);
+    builder_.begin(done);
+    builder_.perform(Opcode::wait_store);
+    builder_.end();
+}
+
+}  // namespace qpulab::select

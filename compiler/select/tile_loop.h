@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "compiler/select/lane_runs.h"
+
+namespace qpulab::select {
+
+/// The code round a kernel's body that takes a QPU through its share of the range (isa/launch_contract.h).
+class TileLoop {
+public:
+    /// Emits everything that comes before the body.
+    TileLoop(mir::Builder& builder, isa::Tiling tiling, const std::optional<isa::Extent>& local_size);
+
+    [[nodiscard]] mir::Operand coordinate(std::uint32_t dimension) const { return tile_.at(dimension); }
+    [[nodiscard]] mir::Operand tiles_left() const { return tiles_left_; }
+    /// The lanes of the current tile that hold a work-item.
+    [[nodiscard]] const LaneMask& mask() const { return mask_; }
+
+    /// Emits a wait until all QPUs of the team are here, and all their stores are in memory.
+    void barrier();
+
+    /// Emits everything that comes after the body.
+    void close(bool uses_local_memory);
+
+private:
+    mir::Operand uniform(isa::UniformKind kind, std::uint32_t dimension = 0);
+    mir::Operand count_lanes();
+    void lead_barrier(mir::Operand semaphore, mir::Operand team_size);
+    void step_to_next_tile();
+
+    mir::Builder& builder_;
+    isa::Tiling tiling_;
+    std::optional<isa::Extent> local_size_;
+    mir::BlockId header_;
+    std::array<mir::Operand, 3> tile_variables_;
+    std::array<mir::Operand, 3> tile_;
+    mir::Operand tiles_left_variable_;
+    mir::Operand tiles_left_;
+    LaneMask mask_;
+};
+
+}  // namespace qpulab::select
