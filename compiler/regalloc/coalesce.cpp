@@ -1,0 +1,97 @@
+#include "compiler/regalloc/coalesce.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "compiler/regalloc/intervals.h"
+
+namespace qpulab::regalloc {
+namespace {
+
+using namespace mir;
+
+/// A copy that is needed unless `result` shares its location with `source` or with `alternative`.
+struct Affinity {
+    Operand result;
+    Operand source;
+    Operand alternative;
+    double frequency = 0;
+    Origin origin;
+};
+
+std::vector<Affinity> find_affinities(const Function& function, const ControlFlow& flow) {
+    std::vector<Affinity> copies;
+    for (const BlockId block : flow.order()) {
+        for (const Phi& phi : function.blocks[block].phis) {
+            for (const auto& [from, value] : phi.inputs) {
+                copies.push_back(
+                    {phi.result, value, {}, flow.frequency(from), function.blocks[from].terminator().origin});
+            }
+        }
+        for (const Instruction& instruction : function.blocks[block].instructions) {
+            if (!instruction.result.is_word()) continue;
+            // A choice between two values can start from either.
+            const Operand moved = instruction.opcode == Opcode::mov ? instruction.operands[0] : Operand{};
+            copies.push_back({instruction.result, instruction.kept, moved, flow.frequency(block), instruction.origin});
+        }
+    }
+    std::erase_if(copies, [](const Affinity& copy) { return !copy.source.is_value() && !copy.alternative.is_value(); });
+    std::ranges::stable_sort(copies, std::greater{}, &Affinity::frequency);
+    return copies;
+}
+
+class Webs {
+public:
+    explicit Webs(std::vector<Interval> intervals)
+        : intervals_(std::move(intervals)), web_of_(intervals_.size()), members_(intervals_.size()) {
+        std::iota(web_of_.begin(), web_of_.end(), 0);
+        for (const ValueId value : web_of_) members_[value] = {value};
+    }
+
+    /// Says whether the two are now in one web.
+    bool join(const Operand& a, const Operand& b) {
+        if (a.kind != b.kind) return false;
+        ValueId large = web_of_[a.number];
+        ValueId small = web_of_[b.number];
+        if (large == small) return true;
+        if (intervals_[large].overlaps(intervals_[small])) return false;
+        if (members_[large].size() < members_[small].size()) std::swap(large, small);
+        intervals_[large].merge(intervals_[small]);
+        for (const ValueId value : std::exchange(members_[small], {})) {
+            web_of_[value] = large;
+            members_[large].push_back(value);
+        }
+        return true;
+    }
+
+    std::vector<std::vector<ValueId>> take() && {
+        std::erase_if(members_, [](const std::vector<ValueId>& web) { return web.size() < 2; });
+        for (std::vector<ValueId>& web : members_) std::ranges::sort(web);
+        return std::move(members_);
+    }
+
+private:
+    std::vector<Interval> intervals_;
+    std::vector<ValueId> web_of_;
+    std::vector<std::vector<ValueId>> members_;
+};
+
+}  // namespace
+
+Changed coalesce(Function& function, Remarks& remarks) {
+    const ControlFlow flow(function);
+    Webs webs(find_intervals(function, Liveness(function, flow)));
+    for (const Affinity& copy : find_affinities(function, flow)) {
+        if (webs.join(copy.result, copy.source) || webs.join(copy.result, copy.alternative)) continue;
+        const ValueId source = (copy.source.is_value() ? copy.source : copy.alternative).number;
+        remarks.add(copy.origin,
+                    fmt::format("not coalesced: %{} and %{}, or values that share with them, are live at once",
+                                copy.result.number, source));
+    }
+    function.webs = std::move(webs).take();
+    return changed_if(!function.webs.empty());
+}
+
+}  // namespace qpulab::regalloc

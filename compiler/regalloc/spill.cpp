@@ -1,0 +1,261 @@
+#include "compiler/regalloc/spill.h"
+
+// Braun and Hack, "Register Spilling and Live-Range Splitting for SSA-Form Programs", CC 2009. A value never
+// changes, so it is stored once, where it is made. A reload writes the value again, and SSA is restored at the end.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_map>
+
+#include "compiler/mir/machine.h"
+#include "compiler/mir/ssa.h"
+#include "compiler/mir/value_set.h"
+#include "compiler/regalloc/next_uses.h"
+
+namespace qpulab::regalloc {
+namespace {
+
+using namespace mir;
+
+/// With every register taken, the allocator could not give a phi and its inputs the same one.
+constexpr std::size_t room_to_coalesce = 2;
+
+class Spiller {
+public:
+    Spiller(Function& function, const ControlFlow& flow, std::size_t limit, Remarks& remarks)
+        : function_(function),
+          flow_(flow),
+          remarks_(remarks),
+          limit_(limit),
+          liveness_(function, flow),
+          pressures_(peak_pressures(function, liveness_)),
+          next_uses_(function, flow, liveness_),
+          held_(function.value_count),
+          held_at_start_(function.blocks.size()),
+          held_at_end_(function.blocks.size()),
+          is_done_(function.blocks.size()) {}
+
+    void run() {
+        for (const BlockId block : flow_.order()) {
+            choose_held_at_start(block);
+            spill_phis(block);
+            limit_pressure(block);
+            held_at_end_[block] = held_.members();
+            is_done_[block] = true;
+        }
+        for (const BlockId block : flow_.order()) {
+            for (const BlockId predecessor : flow_.predecessors(block)) reload_on_edge(predecessor, block);
+        }
+        for (Block& block : function_.blocks) store_at_definitions(block);
+        function_.originals.merge(rename_into_ssa(function_));
+    }
+
+private:
+    using Distances = std::unordered_map<ValueId, std::uint32_t>;
+
+    Operand slot_of(ValueId value) {
+        const auto [entry, is_new] = slots_.try_emplace(value);
+        if (is_new) {
+            entry->second = function_.new_value(Operand::Kind::spilled);
+            function_.originals.emplace(entry->second.number, value);
+        }
+        return entry->second;
+    }
+
+    Instruction reload(ValueId value, const Origin& origin) {
+        return {
+            .opcode = Opcode::reload, .result = Operand::word(value), .operands = {slot_of(value)}, .origin = origin};
+    }
+
+    [[nodiscard]] bool is_held_at_end(BlockId block, ValueId value) const {
+        return std::ranges::find(held_at_end_[block], value) != held_at_end_[block].end();
+    }
+
+    /// How many of the predecessors seen so far would have to reload `value`.
+    [[nodiscard]] std::size_t reloads_to_hold(BlockId block, ValueId value) const {
+        return std::ranges::count_if(flow_.predecessors(block), [&](BlockId predecessor) {
+            return is_done_[predecessor] && !is_held_at_end(predecessor, value);
+        });
+    }
+
+    /// How many values that the loop does not use can stay in registers through it.
+    [[nodiscard]] std::size_t room_in_loop(const Loop& loop, std::size_t unused) const {
+        std::size_t peak = 0;
+        for (const BlockId block : loop.blocks) peak = std::max<std::size_t>(peak, pressures_[block]);
+        return limit_ + unused > peak ? limit_ + unused - peak : 0;
+    }
+
+    void choose_held_at_start(BlockId block) {
+        const auto loop = std::ranges::find(flow_.loops(), block, &Loop::header);
+        const bool is_header = loop != flow_.loops().end();
+        std::vector<std::pair<std::uint32_t, ValueId>> wanted;
+        std::vector<std::pair<std::uint32_t, ValueId>> passing_through;
+        std::size_t unused_in_loop = 0;
+        for (const ValueId value : liveness_.live_in(block)) {
+            const std::uint32_t distance = next_uses_.from_start(block, value);
+            const bool is_free = reloads_to_hold(block, value) == 0;
+            if (is_header && distance >= NextUses::loop_exit) {
+                ++unused_in_loop;
+                if (is_free) passing_through.emplace_back(distance, value);
+            } else if (is_header || is_free) {
+                wanted.emplace_back(distance, value);
+            }
+        }
+        for (const Phi& phi : function_.blocks[block].phis) {
+            wanted.emplace_back(next_uses_.from_start(block, phi.result.number), phi.result.number);
+        }
+        if (is_header) {
+            std::ranges::sort(passing_through);
+            passing_through.resize(std::min(passing_through.size(), room_in_loop(*loop, unused_in_loop)));
+            wanted.insert(wanted.end(), passing_through.begin(), passing_through.end());
+        }
+        std::ranges::sort(wanted);
+        wanted.resize(std::min(wanted.size(), limit_));
+        for (const auto& [distance, value] : wanted) held_at_start_[block].push_back(value);
+        held_.assign(held_at_start_[block]);
+    }
+
+    void spill_phis(BlockId block) {
+        for (Phi& phi : function_.blocks[block].phis) {
+            if (held_.contains(phi.result.number)) continue;
+            phi.result = slot_of(phi.result.number);
+            for (Phi::Input& input : phi.inputs) {
+                if (input.value.is_word()) input.value = slot_of(input.value.number);
+            }
+        }
+    }
+
+    /// Fills `next` with each value's first use in or after the block. Returns, for each instruction, where the
+    /// values that it reads and writes are used next.
+    std::vector<Distances> find_later_uses(BlockId block, Distances& next) const {
+        const std::vector<Instruction>& instructions = function_.blocks[block].instructions;
+        for (const ValueId value : liveness_.live_out(block)) {
+            next[value] = add_distances(instructions.size(), next_uses_.from_end(block, value));
+        }
+        std::vector<Distances> later(instructions.size());
+        for (std::size_t index = instructions.size(); index-- > 0;) {
+            const auto note = [&](ValueId value) {
+                std::uint32_t& distance = next.try_emplace(value, NextUses::never).first->second;
+                later[index].try_emplace(value, std::exchange(distance, index));
+            };
+            if (instructions[index].result.is_word()) note(instructions[index].result.number);
+            liveness_.for_each_needed(instructions[index], note);
+        }
+        return later;
+    }
+
+    void hold(ValueId value, const Distances& next) {
+        if (held_.size() == limit_) {
+            held_.erase(
+                std::ranges::max(held_.members(), {}, [&](ValueId held) { return std::pair(next.at(held), held); }));
+        }
+        held_.insert(value);
+    }
+
+    void limit_pressure(BlockId block) {
+        Distances next;
+        const std::vector<Distances> later = find_later_uses(block, next);
+        for (const ValueId value : held_at_start_[block]) {
+            if (next.try_emplace(value, NextUses::never).first->second == NextUses::never) held_.erase(value);
+        }
+        std::vector<Instruction> rewritten;
+        for (std::size_t index = 0; index < later.size(); ++index) {
+            const Instruction& instruction = function_.blocks[block].instructions[index];
+            const auto move_on = [&](ValueId value) {
+                next[value] = later[index].at(value);
+                if (next[value] == NextUses::never) held_.erase(value);
+            };
+            liveness_.for_each_needed(instruction, [&](ValueId value) {
+                if (held_.contains(value)) return;
+                hold(value, next);
+                rewritten.push_back(reload(value, instruction.origin));
+            });
+            liveness_.for_each_needed(instruction, move_on);
+            if (instruction.result.is_word()) {
+                hold(instruction.result.number, next);
+                move_on(instruction.result.number);
+            }
+            rewritten.push_back(instruction);
+        }
+        function_.blocks[block].instructions = std::move(rewritten);
+    }
+
+    void reload_on_edge(BlockId from, BlockId to) {
+        const std::vector<Phi>& phis = function_.blocks[to].phis;
+        for (const ValueId value : held_at_start_[to]) {
+            const auto phi = std::ranges::find(phis, Operand::word(value), &Phi::result);
+            const Operand needed = phi == phis.end() ? Operand::word(value) : phi->input_from(from);
+            if (!needed.is_word() || is_held_at_end(from, needed.number)) continue;
+            function_.blocks[from].insert_before_terminator(reload(needed.number, {}));
+            held_at_end_[from].push_back(needed.number);
+        }
+    }
+
+    void store_at_definitions(Block& block) {
+        std::vector<Instruction> rewritten;
+        const auto store = [&](const Operand& value, const Origin& origin) {
+            if (!value.is_word() || !slots_.contains(value.number)) return;
+            rewritten.push_back(
+                {.opcode = Opcode::spill, .result = slots_[value.number], .operands = {value}, .origin = origin});
+            remarks_.add(origin, fmt::format("spilled %{}: more than {} values are live", value.number, limit_));
+        };
+        for (const Phi& phi : block.phis) store(phi.result, block.instructions.front().origin);
+        for (const Instruction& instruction : block.instructions) {
+            rewritten.push_back(instruction);
+            if (instruction.opcode != Opcode::reload) store(instruction.result, instruction.origin);
+        }
+        block.instructions = std::move(rewritten);
+    }
+
+    Function& function_;
+    const ControlFlow& flow_;
+    Remarks& remarks_;
+    std::size_t limit_;
+    Liveness liveness_;
+    std::vector<std::uint32_t> pressures_;
+    NextUses next_uses_;
+    ValueSet held_;  ///< The values that are in registers.
+    std::vector<std::vector<ValueId>> held_at_start_;
+    std::vector<std::vector<ValueId>> held_at_end_;
+    std::vector<bool> is_done_;
+    std::unordered_map<ValueId, Operand> slots_;
+};
+
+/// Replaces each constant or lane number that is live in a crowded block by the operand it stands for.
+void recompute_where_crowded(Function& function, const Liveness& liveness, std::size_t limit, Remarks& remarks) {
+    const std::vector<std::uint32_t> pressures = peak_pressures(function, liveness);
+    std::vector<bool> is_crowding(function.value_count);
+    for (BlockId block = 0; block < function.blocks.size(); ++block) {
+        if (pressures[block] <= limit) continue;
+        for (const ValueId value : liveness.live_in(block)) is_crowding[value] = true;
+    }
+    Replacements replacements;
+    for (BlockId block = 0; block < function.blocks.size(); ++block) {
+        for (const Instruction& instruction : function.blocks[block].instructions) {
+            if (!instruction.is_plain_move() || !instruction.operands[0].is_always_available()) continue;
+            if (!is_crowding[instruction.result.number] && pressures[block] <= limit) continue;
+            replacements.replace(instruction.result.number, instruction.operands[0]);
+            remarks.add(instruction.origin, fmt::format("recomputed %{} at each use", instruction.result.number));
+        }
+    }
+    replacements.apply(function);
+}
+
+}  // namespace
+
+Changed spill(Function& function, Remarks& remarks) {
+    split_critical_edges(function);
+    const ControlFlow flow(function);
+    const std::size_t limit = allocatable_registers(function, false).size();
+    const auto fits = [&] { return std::ranges::max(peak_pressures(function, Liveness(function, flow))) <= limit; };
+    if (fits()) return Changed::no;
+
+    recompute_where_crowded(function, Liveness(function, flow), limit, remarks);
+    if (!fits())
+        Spiller(function, flow, allocatable_registers(function, true).size() - room_to_coalesce, remarks).run();
+    return Changed::yes;
+}
+
+}  // namespace qpulab::regalloc
