@@ -1,0 +1,33 @@
+#pragma once
+
+// A bundle is the lowered operations that share one machine instruction: one for each ALU, and a signal.
+
+#include <span>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "compiler/mir/function.h"
+#include "isa/instruction.h"
+
+namespace qpulab::emit {
+
+using Bundle = std::span<const mir::Instruction>;
+
+/// A semaphore whose number is in a register is reached by a branch into a table with this many words an entry.
+inline constexpr std::uint32_t semaphore_entry_words = isa::branch_delay_slots;
+
+[[nodiscard]] inline bool branches_to_semaphore(const mir::Instruction& operation) {
+    return mir::is_semaphore(operation.opcode) && !operation.operands[0].is_constant();
+}
+
+/// All of a block's bundles but its terminator.
+[[nodiscard]] std::vector<Bundle> bundles_of(const mir::Block& block);
+
+/// Whether a block's terminator takes no instruction, because the QPU runs on into the next block.
+[[nodiscard]] bool falls_through(const mir::Function& function, mir::BlockId block);
+
+/// The machine instruction, or why these operations cannot share one. It does not look at their dependences.
+[[nodiscard]] std::variant<isa::Instruction, std::string_view> encode_bundle(Bundle bundle);
+
+}  // namespace qpulab::emit

@@ -1,0 +1,142 @@
+#include "compiler/emit/debug_info.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "compiler/emit/occupancy.h"
+#include "compiler/mir/machine.h"
+
+namespace qpulab::emit {
+namespace {
+
+using namespace mir;
+using isa::Residence;
+
+void extend(std::vector<Residence>& residences, std::uint32_t word, const isa::Storage& storage) {
+    if (!residences.empty() && residences.back().end == word && residences.back().storage == storage) {
+        ++residences.back().end;
+    } else {
+        residences.push_back({word, word + 1, storage});
+    }
+}
+
+void count_registers(std::span<const Occupant> occupants, isa::RegisterCounts& peak) {
+    const auto live_in = [&](Location::Kind kind) -> std::uint32_t {
+        return std::ranges::count_if(occupants, [&](const Occupant& occupant) {
+            return occupant.is_live && occupant.location.kind == kind && occupant.location != r4 &&
+                   occupant.location != r5;
+        });
+    };
+    peak = {std::max(peak.a, live_in(Location::Kind::file_a)), std::max(peak.b, live_in(Location::Kind::file_b)),
+            std::max(peak.accumulators, live_in(Location::Kind::accumulator))};
+}
+
+/// Where each value is, word by word.
+class Whereabouts {
+public:
+    explicit Whereabouts(const Function& function)
+        : function_(function), ranges_(function.value_count), readable_(function.value_count) {}
+
+    void record(std::uint32_t word, std::span<const Occupant> occupants) {
+        last_segments_.resize(occupants.size());
+        for (std::size_t index = 0; index < occupants.size(); ++index) {
+            const Occupant& occupant = occupants[index];
+            if (occupant.value == Occupant::nameless) continue;
+            const isa::Storage storage = storage_of(function_, occupant.location);
+            // A dead value can still be read until something overwrites it.
+            std::vector<Residence>& readable = readable_[occupant.value];
+            if (readable.empty() || readable.back().end <= word) extend(readable, word, storage);
+            if (occupant.is_live) extend_range(occupant, {word, word + 1, storage}, last_segments_[index]);
+        }
+    }
+
+    [[nodiscard]] std::optional<isa::Storage> find(const Operand& value, std::uint32_t word) const {
+        if (value.is_constant()) return isa::Storage{isa::Storage::Kind::constant, value.number};
+        if (!value.is_value()) return std::nullopt;
+        const std::vector<Residence>& residences = readable_[value.number];
+        const auto found = std::ranges::upper_bound(residences, word, {}, &Residence::end);
+        return found != residences.end() && found->begin <= word ? std::optional(found->storage) : std::nullopt;
+    }
+
+    [[nodiscard]] std::vector<isa::LiveRange> live_ranges() const {
+        std::vector<isa::LiveRange> ranges;
+        for (ValueId value = 0; value < ranges_.size(); ++value) {
+            if (!ranges_[value].empty()) ranges.push_back({value, ranges_[value]});
+        }
+        return ranges;
+    }
+
+private:
+    void extend_range(const Occupant& occupant, const Residence& now, std::size_t& last_segment) {
+        std::vector<isa::LiveRange::Segment>& segments = ranges_[occupant.value];
+        if (last_segment < segments.size()) {
+            auto& [residence, only_for_masks] = segments[last_segment];
+            if (residence.end == now.begin && residence.storage == now.storage &&
+                only_for_masks == occupant.only_for_masks) {
+                residence.end = now.end;
+                return;
+            }
+        }
+        last_segment = segments.size();
+        segments.push_back({now, occupant.only_for_masks});
+    }
+
+    const Function& function_;
+    std::vector<std::vector<isa::LiveRange::Segment>> ranges_;
+    std::vector<std::vector<Residence>> readable_;
+    std::vector<std::size_t> last_segments_;  ///< For each location, among the segments of the value in it.
+};
+
+void place_bindings(const Function& function, const Layout& layout, const Whereabouts& whereabouts,
+                    isa::DebugInfo& debug) {
+    const auto step_of = [&](std::uint32_t word) { return layout.words[word].origin.step; };
+    std::vector<std::uint32_t> by_step(layout.block_starts.back());
+    std::iota(by_step.begin(), by_step.end(), 0);
+    std::ranges::stable_sort(by_step, {}, step_of);
+
+    for (const Binding& binding : function.bindings) {
+        std::vector<std::uint32_t> words(std::ranges::lower_bound(by_step, binding.begin, {}, step_of),
+                                         std::ranges::lower_bound(by_step, binding.end, {}, step_of));
+        std::ranges::sort(words);
+        std::vector<Residence> residences;
+        for (const std::uint32_t word : words) {
+            if (const auto storage = whereabouts.find(binding.value, word)) extend(residences, word, *storage);
+        }
+        for (const Residence& residence : residences) {
+            switch (binding.subject) {
+                case Binding::Subject::variable:
+                    debug.variables[binding.variable].pieces.push_back({binding.offset, binding.size, residence});
+                    break;
+                case Binding::Subject::tiles_left:
+                    debug.tiles_left.push_back(residence);
+                    break;
+                case Binding::Subject::active_lanes:
+                    debug.active_lanes.push_back(residence);
+                    break;
+            }
+        }
+    }
+    std::ranges::sort(debug.active_lanes, {}, &Residence::begin);
+}
+
+}  // namespace
+
+void describe_code(const Function& function, const Layout& layout, isa::Variant& variant) {
+    isa::DebugInfo& debug = variant.debug;
+    for (const Word& word : layout.words) {
+        if (std::ranges::any_of(word.operations, &Instruction::fills_slot)) debug.spills.push_back(debug.lines.size());
+        debug.lines.push_back(word.origin.line);
+    }
+
+    Whereabouts whereabouts(function);
+    isa::RegisterCounts& peak = variant.peak_registers.emplace();
+    trace_occupancy(function, layout, [&](std::uint32_t word, std::span<const Occupant> occupants) {
+        whereabouts.record(word, occupants);
+        count_registers(occupants, peak);
+    });
+    debug.live_ranges = whereabouts.live_ranges();
+    place_bindings(function, layout, whereabouts, debug);
+}
+
+}  // namespace qpulab::emit

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include "compiler/emit/bundle.h"
+#include "compiler/mir/pass.h"
+
+namespace qpulab::emit {
+
+/// No hazard reaches further than this many machine instructions.
+inline constexpr std::uint32_t longest_hazard = 3;
+
+[[nodiscard]] bool starts_special_function(const mir::Instruction& operation);
+
+/// How many machine instructions after `earlier` the chip allows `later`, since it has no interlocks: 1 is the next.
+[[nodiscard]] std::uint32_t required_distance(const mir::Instruction& earlier, const mir::Instruction& later);
+[[nodiscard]] std::uint32_t required_distance(Bundle earlier, Bundle later);
+
+/// Inserts the nops that keep every operation clear of the hazards of those before it.
+///
+/// Requires: Stage::lowered, with no delay slot filled.
+mir::Changed pad_hazards(mir::Function& function, mir::Remarks& remarks);
+
+}  // namespace qpulab::emit

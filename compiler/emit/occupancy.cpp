@@ -1,0 +1,188 @@
+#include "compiler/emit/occupancy.h"
+
+// Worked out from the final code alone, so that no earlier pass has to keep it up to date.
+
+#include <algorithm>
+#include <ranges>
+
+#include "compiler/emit/hazards.h"
+#include "compiler/mir/control_flow.h"
+#include "compiler/mir/machine.h"
+
+namespace qpulab::emit {
+namespace {
+
+using namespace mir;
+
+constexpr std::uint32_t first_of_a = r5.index + 1;
+constexpr std::uint32_t first_of_b = first_of_a + isa::file_registers;
+constexpr std::uint32_t first_slot = first_of_b + isa::file_registers;
+
+std::uint32_t index_of(Location location) {
+    if (location.is_accumulator()) return location.index;
+    if (location.is_slot()) return first_slot + location.index;
+    return (location.kind == Location::Kind::file_a ? first_of_a : first_of_b) + location.index;
+}
+
+Location location_at(std::uint32_t index) {
+    if (index >= first_slot) return Location::slot(index - first_slot);
+    if (index >= first_of_b) return Location::file_b(index - first_of_b);
+    return index >= first_of_a ? Location::file_a(index - first_of_a) : Location::accumulator(index);
+}
+
+ValueId name_of(const Operand& operand) { return operand.is_value() ? operand.number : Occupant::nameless; }
+
+Operand written_by(const Instruction& operation) {
+    if (operation.fills_slot()) return operation.slot;
+    if (starts_special_function(operation)) return Operand::fixed(r4);
+    return operation.result.location.is_register() ? operation.result : Operand{};
+}
+
+/// For every location: whether it is live, and the name by which it is next read.
+using Demand = std::vector<Occupant>;
+
+void step_back(Bundle operations, Demand& demand) {
+    for (const Instruction& operation : operations) {
+        if (const Operand written = written_by(operation); written.exists()) {
+            demand[index_of(written.location)] = {written.location};
+        }
+    }
+    for (const Instruction& operation : operations) {
+        const auto read = [&](const Operand& operand) {
+            if (!operand.location.is_register() && !operand.location.is_slot()) return;
+            Occupant& occupant = demand[index_of(operand.location)];
+            const bool for_masks = &operand == &operation.kept && operation.is_masked;
+            occupant = {operand.location, name_of(operand), true,
+                        for_masks && (!occupant.is_live || occupant.only_for_masks)};
+        };
+        for_each_use(operation, read);
+        if (!operation.fills_slot()) read(operation.slot);
+    }
+}
+
+class Tracer {
+public:
+    Tracer(const Function& function, const Layout& layout) : function_(function), layout_(layout), flow_(function) {
+        std::uint32_t location_count = first_slot;
+        for (const Word& word : layout.words) {
+            for (const Instruction& operation : word.operations) {
+                if (operation.slot.exists())
+                    location_count = std::max(location_count, index_of(operation.slot.location) + 1);
+            }
+        }
+        for (std::uint32_t index = 0; index < location_count; ++index) nothing_.push_back({location_at(index)});
+        demand_at_start_.assign(function.blocks.size(), nothing_);
+        names_at_end_.resize(function.blocks.size());
+        find_demand();
+        find_names();
+    }
+
+    void visit_words(const std::function<void(std::uint32_t, std::span<const Occupant>)>& visit) {
+        for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+            std::vector<Demand> before{demand_at_end(block)};
+            for (const Word& word : words_of(block) | std::views::reverse) {
+                step_back(word.operations, before.emplace_back(Demand(before.back())));
+            }
+            Names names = names_at_start(block);
+            std::uint32_t address = layout_.block_starts[block];
+            for (const Word& word : words_of(block)) {
+                Demand& occupants = before.back();
+                for (std::size_t index = 0; index < names.size(); ++index) {
+                    if (names[index] != Occupant::nameless) occupants[index].value = names[index];
+                }
+                visit(address++, occupants);
+                step_forward(word.operations, names);
+                before.pop_back();
+            }
+        }
+    }
+
+private:
+    /// For every location, the value that was last written to it.
+    using Names = std::vector<ValueId>;
+
+    [[nodiscard]] std::span<const Word> words_of(BlockId block) const {
+        const std::vector<std::uint32_t>& starts = layout_.block_starts;
+        return std::span(layout_.words).subspan(starts[block], starts[block + 1] - starts[block]);
+    }
+
+    [[nodiscard]] Demand demand_at_end(BlockId block) const {
+        Demand demand = nothing_;
+        for (const BlockId successor : function_.blocks[block].successors) {
+            for (const Occupant& wanted : demand_at_start_[successor]) {
+                Occupant& known = demand[index_of(wanted.location)];
+                if (wanted.is_live && (!known.is_live || known.only_for_masks)) known = wanted;
+            }
+        }
+        return demand;
+    }
+
+    void find_demand() {
+        const auto lives = [](const Occupant& occupant) {
+            return std::pair(occupant.is_live, occupant.only_for_masks);
+        };
+        for (bool changed = true; changed;) {
+            changed = false;
+            for (const BlockId block : flow_.order() | std::views::reverse) {
+                Demand demand = demand_at_end(block);
+                for (const Word& word : words_of(block) | std::views::reverse) step_back(word.operations, demand);
+                changed |= !std::ranges::equal(demand, demand_at_start_[block], {}, lives, lives);
+                demand_at_start_[block] = std::move(demand);
+            }
+        }
+    }
+
+    static void step_forward(Bundle operations, Names& names) {
+        for (const Instruction& operation : operations) {
+            if (const Operand written = written_by(operation); written.exists())
+                names[index_of(written.location)] = name_of(written);
+        }
+    }
+
+    /// Where paths bring different values to a location it was a phi's, whose name only its readers still know.
+    Names names_at_start(BlockId block) {
+        Names names;
+        for (const BlockId predecessor : flow_.predecessors(block)) {
+            const Names& arriving = names_at_end_[predecessor];
+            if (names.empty()) names = arriving;
+            for (std::size_t index = 0; index < arriving.size(); ++index) {
+                if (arriving[index] != names[index]) is_contested_[block][index] = true;
+            }
+        }
+        names.resize(nothing_.size(), Occupant::nameless);
+        for (std::size_t index = 0; index < names.size(); ++index) {
+            if (is_contested_[block][index]) names[index] = demand_at_start_[block][index].value;
+        }
+        return names;
+    }
+
+    void find_names() {
+        is_contested_.assign(function_.blocks.size(), std::vector<bool>(nothing_.size()));
+        for (bool changed = true; changed;) {
+            changed = false;
+            for (const BlockId block : flow_.order()) {
+                Names names = names_at_start(block);
+                for (const Word& word : words_of(block)) step_forward(word.operations, names);
+                changed |= names != names_at_end_[block];
+                names_at_end_[block] = std::move(names);
+            }
+        }
+    }
+
+    const Function& function_;
+    const Layout& layout_;
+    ControlFlow flow_;
+    Demand nothing_;
+    std::vector<Demand> demand_at_start_;
+    std::vector<Names> names_at_end_;
+    std::vector<std::vector<bool>> is_contested_;
+};
+
+}  // namespace
+
+void trace_occupancy(const Function& function, const Layout& layout,
+                     const std::function<void(std::uint32_t, std::span<const Occupant>)>& visit) {
+    Tracer(function, layout).visit_words(visit);
+}
+
+}  // namespace qpulab::emit

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compiler/mir/pass.h"
+
+namespace qpulab::passes {
+
+/// Issues each branch up to three instructions early, so that work takes the place of the nops after it.
+///
+/// Requires: hazards padded. Preserves: that, and control flow.
+/// Each branch that keeps a nop leaves a remark with the reason.
+mir::Changed fill_delay_slots(mir::Function& function, mir::Remarks& remarks);
+
+}  // namespace qpulab::passes

@@ -1,0 +1,240 @@
+#include "compiler/passes/merge_constants.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "compiler/mir/liveness.h"
+#include "compiler/mir/machine.h"
+#include "compiler/mir/print.h"
+
+namespace qpulab::passes {
+namespace {
+
+using namespace mir;
+
+/// The accumulators are no place for a constant, and both files need a little room to keep operands apart.
+constexpr std::size_t registers_kept_free = 7;
+
+/// Rewrites `x + 16` as `x - -16`, and so on, where that makes the constant a small immediate.
+bool use_small_immediate(Instruction& instruction) {
+    auto& [a, b] = instruction.operands;
+    const Opcode opcode = instruction.opcode;
+    const bool can_swap = opcode == Opcode::add || opcode == Opcode::fadd;
+    const Operand constant = can_swap && a.is_constant() ? a : b;
+    if (!constant.is_constant() || is_small_immediate(constant)) return false;
+
+    std::pair<Opcode, std::uint32_t> other;
+    switch (opcode) {
+        case Opcode::add:
+            other = {Opcode::sub, -constant.number};
+            break;
+        case Opcode::sub:
+            other = {Opcode::add, -constant.number};
+            break;
+        case Opcode::fadd:
+            other = {Opcode::fsub, constant.number ^ 0x80000000};
+            break;
+        case Opcode::fsub:
+            other = {Opcode::fadd, constant.number ^ 0x80000000};
+            break;
+        case Opcode::shl:
+        case Opcode::shr:
+        case Opcode::asr:
+        case Opcode::ror:
+            other = {opcode, (constant.number & 16) != 0 ? constant.number | ~15U : constant.number & 15};
+            break;
+        default:
+            return false;
+    }
+    if (instruction.sets_flags || !is_small_immediate(Operand::constant(other.second))) return false;
+    if (constant == a) a = b;
+    instruction.opcode = other.first;
+    b = Operand::constant(other.second);
+    return true;
+}
+
+struct Use {
+    BlockId block = 0;
+    std::uint32_t instruction = 0;
+    Operand* operand = nullptr;
+};
+
+using Uses = std::span<const Use>;
+
+/// The instructions `begin` to `end - 1` of a block.
+struct Stretch {
+    BlockId block = 0;
+    std::uint32_t begin = 0;
+    std::uint32_t end = 0;
+};
+
+class Merger {
+public:
+    explicit Merger(Function& function)
+        : function_(function),
+          flow_(function),
+          pressures_(pressures_at_instructions(function, Liveness(function, flow_))),
+          limit_(allocatable_registers(function, false).size() - registers_kept_free),
+          loads_(function.blocks.size()) {}
+
+    bool run(Remarks& remarks) {
+        std::vector<std::vector<Use>> constants = find_uses();
+        std::vector<std::pair<double, std::size_t>> by_cost;
+        for (const Uses uses : constants) by_cost.emplace_back(-cost_of(uses), by_cost.size());
+        std::ranges::sort(by_cost);
+
+        const ValueId values_before = function_.value_count;
+        for (const auto& [cost, index] : by_cost) {
+            const Uses uses = constants[index];
+            const std::string name = to_string(*uses.front().operand);
+            const std::size_t loads = merge(uses, 0);
+            remarks.add(function_.blocks[uses.front().block].instructions[uses.front().instruction].origin,
+                        loads == 1 ? fmt::format("{} is loaded once for {} uses", name, uses.size())
+                                   : fmt::format("{} is loaded {} times for {} uses: no register is free in between",
+                                                 name, loads, uses.size()));
+        }
+        insert_loads();
+        return function_.value_count != values_before;
+    }
+
+private:
+    /// For each constant that needs a load, in the order of the blocks.
+    std::vector<std::vector<Use>> find_uses() {
+        std::map<std::uint32_t, std::vector<Use>> by_constant;
+        for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+            std::vector<Instruction>& instructions = function_.blocks[block].instructions;
+            for (std::uint32_t index = 0; index < instructions.size(); ++index) {
+                for_each_use(instructions[index], [&](Operand& operand) {
+                    if (operand.is_constant() && !is_small_immediate(operand))
+                        by_constant[operand.number].push_back({block, index, &operand});
+                });
+            }
+        }
+        std::vector<std::vector<Use>> constants;
+        for (auto& [constant, uses] : by_constant) constants.push_back(std::move(uses));
+        return constants;
+    }
+
+    [[nodiscard]] double cost_of(Uses uses) const {
+        double cost = 0;
+        for (const Use& use : uses) cost += flow_.frequency(use.block);
+        return cost;
+    }
+
+    /// Serves `uses` from a load at a loop depth of `depth` or more, if possible. Returns how many loads it takes.
+    std::size_t merge(Uses uses, std::uint32_t depth) {
+        BlockId common = uses.front().block;
+        for (const Use& use : uses) {
+            while (!flow_.dominates(common, use.block)) common = flow_.immediate_dominator(common);
+        }
+        for (; depth <= flow_.loop_depth(common); ++depth) {
+            BlockId home = common;
+            while (flow_.loop_depth(home) > depth) home = flow_.immediate_dominator(home);
+            const bool saves_nothing = uses.size() == 1 && home == common;
+            if (saves_nothing || try_to_hold(uses, home)) return 1;
+        }
+        if (uses.size() == 1) return 1;
+        const std::size_t half = widest_gap(uses);
+        return merge(uses.first(half), 0) + merge(uses.subspan(half), 0);
+    }
+
+    /// Where to part the uses: outside as many loops as can be, then far from any use, then near the middle.
+    [[nodiscard]] std::size_t widest_gap(Uses uses) const {
+        const auto rank = [&](std::size_t index) {
+            const Use& before = uses[index - 1];
+            const Use& after = uses[index];
+            std::uint32_t depth = flow_.loop_depth(after.block);
+            for (BlockId block = before.block; block < after.block; ++block)
+                depth = std::min(depth, flow_.loop_depth(block));
+            const std::size_t off_centre = std::max(index, uses.size() - index) * 4 / uses.size();
+            const std::uint32_t gap = before.block == after.block ? after.instruction - before.instruction : UINT32_MAX;
+            return std::tuple(depth, off_centre, ~gap);
+        };
+        std::size_t best = 1;
+        for (std::size_t index = 2; index < uses.size(); ++index) {
+            if (rank(index) < rank(best)) best = index;
+        }
+        return best;
+    }
+
+    /// The instructions before which a load at `start` of block `home` would be live.
+    [[nodiscard]] std::vector<Stretch> live_range(Uses uses, BlockId home, std::uint32_t start) const {
+        std::map<BlockId, std::uint32_t> ends;
+        std::vector<BlockId> live_in;
+        const auto reach = [&](BlockId block, std::uint32_t end) {
+            const auto [known, is_new] = ends.try_emplace(block, end);
+            known->second = std::max(known->second, end);
+            if (is_new && block != home) live_in.push_back(block);
+        };
+        for (const Use& use : uses) reach(use.block, use.instruction + 1);
+        while (!live_in.empty()) {
+            const BlockId block = live_in.back();
+            live_in.pop_back();
+            for (const BlockId predecessor : flow_.predecessors(block))
+                reach(predecessor, pressures_[predecessor].size());
+        }
+        std::vector<Stretch> range;
+        range.reserve(ends.size());
+        for (const auto& [block, end] : ends) range.push_back({block, block == home ? start : 0, end});
+        return range;
+    }
+
+    bool try_to_hold(Uses uses, BlockId home) {
+        const auto first_here = std::ranges::find(uses, home, &Use::block);
+        const std::uint32_t start = first_here != uses.end() ? first_here->instruction : pressures_[home].size() - 1;
+        const std::vector<Stretch> range = live_range(uses, home, start);
+        const auto pressures_in = [&](const Stretch& stretch) {
+            return std::span(pressures_[stretch.block]).subspan(stretch.begin, stretch.end - stretch.begin);
+        };
+        for (const Stretch& stretch : range) {
+            if (std::ranges::any_of(pressures_in(stretch), [&](std::uint32_t pressure) { return pressure >= limit_; }))
+                return false;
+        }
+        for (const Stretch& stretch : range) {
+            for (std::uint32_t& pressure : pressures_in(stretch)) ++pressure;
+        }
+        const Instruction load{.opcode = Opcode::mov,
+                               .result = function_.new_value(),
+                               .operands = {*uses.front().operand},
+                               .origin = function_.blocks[home].instructions[start].origin};
+        loads_[home].emplace(start, load);
+        for (const Use& use : uses) *use.operand = load.result;
+        return true;
+    }
+
+    void insert_loads() {
+        for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+            std::vector<Instruction> merged;
+            auto load = loads_[block].begin();
+            std::uint32_t index = 0;
+            for (const Instruction& instruction : function_.blocks[block].instructions) {
+                for (; load != loads_[block].end() && load->first == index; ++load) merged.push_back(load->second);
+                merged.push_back(instruction);
+                ++index;
+            }
+            function_.blocks[block].instructions = std::move(merged);
+        }
+    }
+
+    Function& function_;
+    ControlFlow flow_;
+    std::vector<std::vector<std::uint32_t>> pressures_;
+    std::size_t limit_;
+    std::vector<std::multimap<std::uint32_t, Instruction>>
+        loads_;  ///< For each block, by the instruction they precede.
+};
+
+}  // namespace
+
+Changed merge_constants(Function& function, Remarks& remarks) {
+    bool changed = false;
+    for (Block& block : function.blocks) {
+        for (Instruction& instruction : block.instructions) changed |= use_small_immediate(instruction);
+    }
+    return changed_if(Merger(function).run(remarks) || changed);
+}
+
+}  // namespace qpulab::passes

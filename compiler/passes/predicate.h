@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compiler/mir/pass.h"
+
+namespace qpulab::passes {
+
+/// Gives the condition of a choice to the operation that makes one of its two values, so that no move is needed.
+///
+/// Requires: SSA. Preserves: SSA and control flow.
+mir::Changed predicate(mir::Function& function, mir::Remarks& remarks);
+
+}  // namespace qpulab::passes
