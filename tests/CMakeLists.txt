@@ -3,6 +3,8 @@ include(GoogleTest)
 
 add_subdirectory(support)
 add_subdirectory(emulator)
+add_subdirectory(isa)
+add_subdirectory(compiler/assembler)
 if(NOT QPULAB_EMULATOR_ONLY)
     add_subdirectory(oracle)
 endif()

@@ -56,6 +56,7 @@ public:
         assign_ports(reads);
         if (placement_.add != nullptr) set_operation(instruction_.add, *placement_.add, placement_.add->add_op);
         if (placement_.mul != nullptr) set_operation(instruction_.mul, *placement_.mul, placement_.mul->mul_op);
+        choose_float_move();
         set_unpack();
         set_destinations();
         return finish();
@@ -205,17 +206,21 @@ private:
         set_pm(colour, column);
     }
 
-    /// `mov` copies with fmin when it has to convert a float.
-    void make_float_move() {
-        const Operation* add = placement_.add;
-        if (add != nullptr && add->kind == Operation::Kind::move && add->sources.front().as<Register>() != nullptr) {
-            instruction_.add.op = AddOp::fmin;
-        }
-    }
-
     static const Packing* unpack_of(const Operand& source) {
         const auto* reg = source.as<Register>();
         return reg != nullptr && reg->suffixes.packing ? &*reg->suffixes.packing : nullptr;
+    }
+
+    /// `mov` copies with fmin when only a float operation gets the conversion that it asks for.
+    void choose_float_move() {
+        const Operation* move = placement_.add;
+        if (move == nullptr || move->kind != Operation::Kind::move || move->sources.front().is_number()) return;
+        const Packing* unpack = unpack_of(move->sources.front());
+        const std::optional<Packing>& pack = move->destination.suffixes.packing;
+        const bool unpacks = unpack != nullptr && unpack->type == Packing::Type::floating &&
+                             instruction_.add.a == Mux::a && !unpacks_to_float(instruction_);
+        if (unpacks || (pack && pack->is_half() && pack->type == Packing::Type::floating))
+            instruction_.add.op = AddOp::fmin;
     }
 
     void set_unpack() {
@@ -232,10 +237,6 @@ private:
             instruction_.unpack = unpack;
             set_pm(mux == Mux::r4, source.column);
             unpackers.push_back(&operation);
-            if (packing->type == Packing::Type::floating && !unpacks_to_float(instruction_) &&
-                instruction_.add.a == mux) {
-                make_float_move();
-            }
         });
         if (unpackers.empty()) return;
         for_each_source([&](const Operation& operation, const Operand& source) {
@@ -308,7 +309,6 @@ private:
         }
         if (!destination.is_file_a())
             refuse(operation.column, "only a destination in file A can be packed in this way");
-        if (packing.is_half() && is_float && !on_mul && instruction_.is_alu()) make_float_move();
         const bool float_result = (on_mul ? info(instruction_.mul.op) : info(instruction_.add.op)).float_result;
         if (packing.is_half() && packing.type != Packing::Type::either && is_float != float_result) {
             refuse(operation.column, is_float ? "only a float operation's result packs to a 16-bit float"
@@ -365,9 +365,11 @@ bool suits(const Recipe& recipe, const Register& destination) {
     if (recipe.pack != Pack::none) {
         return !suffixes.packing && !suffixes.set_flags && (recipe.pack != Pack::bytes || destination.is_file_a());
     }
-    // A pack would convert a float result, and clamp a sum that overflows.
+    if (!suffixes.packing) return true;
+    // A pack would clamp a sum that overflows, and convert a float result to 16 bits.
     const bool overflows = recipe.add_op == AddOp::add && isa::small_immediate_value(recipe.code) + 16 >= 32;
-    return !suffixes.packing || !(overflows || info(recipe.add_op).float_result || info(recipe.mul_op).float_result);
+    const bool is_float = info(recipe.add_op).float_result || info(recipe.mul_op).float_result;
+    return !overflows && !(is_float && suffixes.packing->is_half());
 }
 
 }  // namespace qpulab::assembler

@@ -37,6 +37,7 @@ std::uint64_t data_bits(const Operand& operand, int width) {
     if (width == -16) return half_bits(operand);
     if (width == -32) return Operand{operand.number(), operand.column}.word();
     if (width == -64) return std::bit_cast<std::uint64_t>(operand.number());
+    if (width == 32) return operand.word();
     if (width == 64) return static_cast<std::uint64_t>(operand.integer());
     const std::int64_t range = std::int64_t{1} << width;
     return static_cast<std::uint64_t>(operand.integer_in(-range / 2, range - 1, "the value"));

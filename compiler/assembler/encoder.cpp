@@ -202,8 +202,28 @@ void warn_of_rotation(const Operation& operation, std::uint8_t code, std::vector
     }
 }
 
+/// vc4asm sets the write swap bit when a second `mov` displaces the first, even where that bit means nothing.
+bool leaves_write_swap(const Parts& parts, Placement placement) {
+    if (parts.computing.size() != 2 || parts.first_prefers_mul || placement.mul != parts.computing.front())
+        return false;
+    const auto is_free_move = [](const Operation* operation) {
+        return operation->kind == Kind::move && operation->destination.in_a && operation->destination.in_b &&
+               !rotates(*operation);
+    };
+    return std::ranges::all_of(parts.computing, is_free_move) && !moves_constant(*placement.mul);
+}
+
+/// Likewise it leaves the idle mul ALU's condition at `always` beside a move of a whole constant.
+bool leaves_mul_condition(Placement placement) {
+    if (placement.mul != nullptr || placement.add == nullptr || !moves_constant(*placement.add)) return false;
+    const Suffixes& suffixes = placement.add->destination.suffixes;
+    return placement.add->sources.front().word() == 0 || !(suffixes.set_flags || suffixes.packing);
+}
+
 Attempt attempt_alu(const Parts& parts, Placement placement, std::optional<std::uint8_t> code) {
     Attempt attempt = build_alu(placement, parts.reads, code);
+    attempt.instruction.write_swap |= leaves_write_swap(parts, placement);
+    if (leaves_mul_condition(placement)) attempt.instruction.mul.condition = isa::Condition::always;
     if (attempt.problem || placement.mul == nullptr || code < isa::rotate_by_r5) return attempt;
     const Operation& mul = *placement.mul;
     if (rotates(mul)) {

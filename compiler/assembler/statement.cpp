@@ -113,19 +113,24 @@ void unpack_sources(Operation& operation, const Packing& packing) {
     if (!applied) throw LineError(operation.column, "no source can be unpacked in this way");
 }
 
-void apply_mnemonic_suffixes(Operation& operation, const Suffixes& written) {
+/// What follows a mnemonic.
+struct MnemonicSuffixes {
+    Suffixes for_destination;
+    Suffixes for_sources;
+    std::uint8_t rotation = 0;
+};
+
+void apply_suffixes(Operation& operation, const MnemonicSuffixes& suffixes) {
+    const Suffixes& written = suffixes.for_destination;
     Suffixes& own = operation.destination.suffixes;
-    const bool unpacks = written.packing && written.packing->use == Packing::Use::unpack;
-    if ((written.condition && own.condition) || (written.packing && !unpacks && own.packing)) {
+    if ((written.condition && own.condition) || (written.packing && own.packing)) {
         throw LineError(operation.column, "the operation and its destination have the same kind of suffix");
     }
     if (written.condition) own.condition = written.condition;
+    if (written.packing) own.packing = written.packing;
     own.set_flags |= written.set_flags;
-    if (unpacks) {
-        unpack_sources(operation, *written.packing);
-    } else if (written.packing) {
-        own.packing = written.packing;
-    }
+    if (suffixes.rotation != 0) operation.destination.rotation = suffixes.rotation;
+    if (suffixes.for_sources.packing) unpack_sources(operation, *suffixes.for_sources.packing);
 }
 
 class StatementParser {
@@ -170,22 +175,20 @@ private:
             statement_.operations.push_back(std::move(operation));
             return;
         }
-        Suffixes suffixes;
-        std::uint8_t rotation = 0;
-        while (cursor_.at(Token::Kind::dotted)) parse_suffix(operation, suffixes, rotation);
+        MnemonicSuffixes suffixes;
+        while (cursor_.at(Token::Kind::dotted)) parse_suffix(operation, suffixes);
         operands_.clear();
         if (!cursor_.at_end() && !cursor_.at(";") && !cursor_.at("{")) operands_ = evaluate_list(cursor_, environment_);
 
         const std::size_t destinations = count_destinations(operation);
         if (destinations > 0) operation.destination = as_destination(operands_[0]);
-        if (rotation != 0) operation.destination.rotation = rotation;
         operation.sources.assign(operands_.begin() + static_cast<std::ptrdiff_t>(destinations), operands_.end());
         std::ranges::for_each(operation.sources, check_source);
-        apply_mnemonic_suffixes(operation, suffixes);
+        apply_suffixes(operation, suffixes);
         finish_operation(std::move(operation), destinations);
     }
 
-    void parse_suffix(Operation& operation, Suffixes& suffixes, std::uint8_t& rotation) {
+    void parse_suffix(Operation& operation, MnemonicSuffixes& suffixes) {
         const Token& suffix = cursor_.take();
         const auto branch_condition =
             operation.kind == Kind::branch ? find_branch_condition(suffix.text) : std::nullopt;
@@ -197,10 +200,11 @@ private:
         } else if (suffix.text == "rot") {
             const Operand lanes = evaluate(cursor_, environment_);
             const bool by_r5 = lanes.as<Register>() != nullptr && lanes.as<Register>()->is_accumulator(5);
-            rotation = by_r5 ? Register::by_r5 : static_cast<std::uint8_t>((16 - (lanes.integer() & 15)) & 15);
+            suffixes.rotation = by_r5 ? Register::by_r5 : static_cast<std::uint8_t>((16 - (lanes.integer() & 15)) & 15);
             cursor_.expect(",");
         } else {
-            add_suffix(suffixes, suffix);
+            const bool unpacks = suffix.text.starts_with("unpack") || suffix.text == "8dr";
+            add_suffix(unpacks ? suffixes.for_sources : suffixes.for_destination, suffix);
         }
     }
 
