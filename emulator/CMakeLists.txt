@@ -5,8 +5,8 @@ qpulab_library(emulator
     SOURCES
         alu.cpp board.cpp code_store.cpp datapath.cpp diagnostic_log.cpp dma.cpp engine.cpp issue.cpp lowering.cpp
         machine.cpp memory.cpp memory_system.cpp operation.cpp registers.cpp report.cpp results.cpp sfu.cpp slice.cpp
-        steps.cpp synchronisation.cpp system_bus.cpp tmu.cpp transfer.cpp uniforms.cpp units.cpp v3d_registers.cpp
-        vpm.cpp
+        steps.cpp synchronisation.cpp system_bus.cpp texture.cpp texture_layout.cpp tmu.cpp transfer.cpp
+        uniforms.cpp units.cpp v3d_registers.cpp vpm.cpp
     USES qpulab_isa)
 target_link_libraries(qpulab_emulator PRIVATE hwy::hwy tomlplusplus::tomlplusplus)
 # SSSE3 would add a fifth to the build of the SIMD steps, for processors from before 2008.

@@ -98,6 +98,7 @@ void Engine::start_program(Qpu& qpu, Cycle time) {
     qpu.pipeline = {};
     qpu.watched_until = qpu.executed;
     for (TmuQueue& lookups : qpu.lookups) lookups.clear();
+    qpu.textures = {};
     qpu.swaps_tmus = qpu.index % qpus_per_slice >= 2;
     qpu.vpm = {.write_setup = qpu.vpm.write_setup};
     schedule(qpu);

@@ -95,7 +95,8 @@ private:
     bool unit_accepts(Qpu& qpu, const UnitWrite& write);
     void read_units(Qpu& qpu, const Operation& operation);
     void write_unit(Qpu& qpu, const UnitWrite& write, bool first_lane_holds);
-    void request_lookup(Qpu& qpu, unsigned tmu, const Lanes& addresses);
+    void request_lookup(Qpu& qpu, std::uint8_t address, const Lanes& lanes);
+    void request_texture(Qpu& qpu, unsigned tmu, Tmu& unit, const Lanes& s);
     void start_sfu(Qpu& qpu, std::uint8_t address, const Lanes& operands);
     void set_up_read(Qpu& qpu, std::uint32_t word);
     void set_up_write(Qpu& qpu, std::uint32_t word);

@@ -42,8 +42,6 @@ bool is_private(const UnitWrite& write) {
     return write.address == isa::waddr::tmu_noswap || (write.address == isa::waddr::vw_setup && write.file == File::b);
 }
 
-Flaw unsupported(const char* message) { return {message, DiagnosticKind::unsupported, Severity::error, true}; }
-
 Flaw flaw_of_signal(Signal signal) {
     switch (signal) {
         case Signal::bkpt:
@@ -65,9 +63,6 @@ Flaw flaw_of_signal(Signal signal) {
 Flaw flaw_of_write(const Instruction& instruction, const UnitWrite& write) {
     if (isa::waddr::is_tile_buffer(write.address)) {
         return {"a user program cannot write to the tile buffer", DiagnosticKind::unsupported};
-    }
-    if (isa::waddr::is_tmu(write.address) && write.address % 4 != 0) {
-        return unsupported("texture lookups are not modelled");
     }
     const bool packs_byte = instruction.pack >= isa::Pack::byte_a && instruction.pack <= isa::Pack::byte_d;
     if (instruction.pm && packs_byte && write.value == Slot::mul_output) {

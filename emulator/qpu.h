@@ -7,6 +7,7 @@
 #include "emulator/datapath.h"
 #include "emulator/dma.h"
 #include "emulator/registers.h"
+#include "emulator/texture.h"
 #include "emulator/tmu.h"
 #include "emulator/uniforms.h"
 #include "emulator/vpm.h"
@@ -83,6 +84,7 @@ struct Qpu {
     bool swaps_tmus = false;
     VpmAccess vpm;
     DmaSetup dma;
+    std::array<TextureRequest, 2> textures;
 };
 
 }  // namespace qpulab::emulator

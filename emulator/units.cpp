@@ -14,6 +14,11 @@ using isa::File;
 
 constexpr unsigned tmu_of(std::uint8_t address) { return address >= waddr::t1s ? 1 : 0; }
 
+/// A write of s with no parameter before it is a direct lookup; any other write takes a uniform.
+bool is_for_texture(const Qpu& qpu, std::uint8_t address) {
+    return address % 4 != 0 || qpu.textures[tmu_of(address)].writes != 0;
+}
+
 Cycle whole_clocks(double clocks) { return to_clocks(duration(clocks)); }
 
 Problem broken(isa::Restriction restriction, Severity severity = Severity::error) {
@@ -57,6 +62,7 @@ bool Engine::units_are_ready(Qpu& qpu, const Operation& operation) {
 
 inline bool Engine::unit_accepts(Qpu& qpu, const UnitWrite& write) {
     if (waddr::is_tmu(write.address)) {
+        if (is_for_texture(qpu, write.address) && !has_reached(qpu, qpu.uniforms.ready(), Stall::uniform)) return false;
         return qpu.lookups[tmu_of(write.address)].size() < TmuQueue::capacity || block(qpu, Stall::tmu_request);
     }
     if (waddr::is_sfu(write.address)) return has_reached(qpu, slice_of(qpu).sfu_free_at, Stall::sfu);
@@ -74,6 +80,13 @@ void Engine::read_units(Qpu& qpu, const Operation& operation) {
     };
     if ((operation.uses & use::uniform) != 0) {
         deliver(isa::raddr::unif, broadcast(qpu.uniforms.read(qpu.site(), slice_of(qpu).uniforms, system_, log_)));
+        // The tracker sees this for t, r and b.
+        for (const UnitWrite& write : operation.unit_writes) {
+            if ((write.address != waddr::t0s && write.address != waddr::t1s) || !is_for_texture(qpu, write.address))
+                continue;
+            constexpr auto rule = isa::Restriction::texture_with_uniform;
+            log_.report(qpu.site(), broken(rule), [] { return isa::make_violation(rule).message; });
+        }
     }
     if ((operation.uses & use::vpm_read) != 0) {
         deliver(isa::raddr::vpm, qpu.vpm.vector);
@@ -94,7 +107,7 @@ void Engine::read_units(Qpu& qpu, const Operation& operation) {
 void Engine::write_unit(Qpu& qpu, const UnitWrite& write, bool first_lane_holds) {
     const Lanes& lanes = qpu.registers[write.value];
     if (waddr::is_tmu(write.address)) {
-        request_lookup(qpu, tmu_of(write.address), lanes);
+        request_lookup(qpu, write.address, lanes);
     } else if (waddr::is_sfu(write.address)) {
         start_sfu(qpu, write.address, lanes);
     } else if (write.address == waddr::vpm) {
@@ -117,14 +130,41 @@ void Engine::write_unit(Qpu& qpu, const UnitWrite& write, bool first_lane_holds)
     }
 }
 
-void Engine::request_lookup(Qpu& qpu, unsigned tmu, const Lanes& addresses) {
+void Engine::request_lookup(Qpu& qpu, std::uint8_t address, const Lanes& lanes) {
+    const unsigned tmu = tmu_of(address);
+    const bool is_texture = is_for_texture(qpu, address);
+    if (is_texture) {
+        qpu.textures[tmu].write(address, lanes, qpu.uniforms.read(qpu.site(), slice_of(qpu).uniforms, system_, log_));
+        if (address % 4 != 0) return;
+    }
     TmuQueue& lookups = qpu.lookups[tmu];
     if (lookups.size() >= isa::max_tmu_lookups) {
         log_.report(qpu.site(), broken(isa::Restriction::tmu_depth, Severity::warning), [] {
             return isa::make_violation(isa::Restriction::tmu_depth, "a real chip may return wrong data").message;
         });
     }
-    lookups.push() = slice_of(qpu).tmus[qpu.swaps_tmus ? 1 - tmu : tmu].look_up(addresses, qpu.site(), system_, log_);
+    Tmu& unit = slice_of(qpu).tmus[qpu.swaps_tmus ? 1 - tmu : tmu];
+    if (is_texture) return request_texture(qpu, tmu, unit, lanes);
+    lookups.push() = unit.look_up(lanes, qpu.site(), system_, log_);
+}
+
+/// Each tap of the filter is timed as a direct lookup, for want of measurements.
+void Engine::request_texture(Qpu& qpu, unsigned tmu, Tmu& unit, const Lanes& s) {
+    const std::uint64_t requests = unit.requests;
+    Cycle ready = qpu.now + whole_clocks(board_.timing.tmu_latency_clocks);
+    TextureResult result = sample_texture(qpu.textures[tmu], s, [&](const Lanes& addresses) {
+        const TmuQueue::Lookup tap = unit.look_up(addresses, qpu.site(), system_, log_);
+        ready = tap.ready;
+        return tap.data;
+    });
+    unit.requests = requests + 1;
+    qpu.textures[tmu] = {};
+    if (qpu.lookups[tmu].size() + result.count > TmuQueue::capacity) {
+        result = {.refusal = "the TMU has no room for both halves of this lookup"};
+    }
+    if (result.refusal)
+        log_.report(qpu.site(), {Severity::error, DiagnosticKind::unsupported}, [&] { return *result.refusal; });
+    for (unsigned index = 0; index < result.count; ++index) qpu.lookups[tmu].push() = {result.words[index], ready};
 }
 
 void Engine::start_sfu(Qpu& qpu, std::uint8_t address, const Lanes& operands) {
