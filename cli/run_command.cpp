@@ -15,6 +15,7 @@ runtime::LaunchFile read_launch(const Request& request) {
     }
     runtime::LaunchFile launch = runtime::read_launch_file(request.file);
     if (request.source) {
+        launch.replaced_source = launch.source;
         launch.source = *request.source;
         std::error_code ignored;
         if (!std::filesystem::exists(launch.source, ignored))

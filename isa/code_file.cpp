@@ -12,6 +12,8 @@ namespace qpulab::isa {
 namespace {
 
 constexpr std::string_view separators = " \t\r\n,";
+constexpr std::string_view word_ends = " \t\r\n,/";
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 SourcePosition position_of(std::string_view text, std::size_t offset, const std::string& file) {
     const std::string_view before = text.substr(0, offset);
@@ -22,6 +24,7 @@ SourcePosition position_of(std::string_view text, std::size_t offset, const std:
 
 /// The offset of the first thing from `at` that is neither a separator nor a comment, or npos.
 std::size_t next_word(std::string_view text, std::size_t at, const std::string& file) {
+    if (at == 0 && text.starts_with(byte_order_mark)) at = byte_order_mark.size();
     while ((at = text.find_first_not_of(separators, at)) != std::string_view::npos) {
         if (text.substr(at).starts_with("//")) {
             at = text.find_first_of("\r\n", at);
@@ -48,7 +51,7 @@ std::vector<std::uint64_t> parse_hex(std::string_view text, const std::string& f
     std::vector<std::uint64_t> code;
     std::size_t words = 0;
     for (std::size_t at = next_word(text, 0, file); at != std::string_view::npos; ++words) {
-        const std::size_t end = text.find_first_of(" \t\r\n,/", at);
+        const std::size_t end = text.find_first_of(word_ends, at);
         std::uint32_t half = 0;
         if (!parse_word(text.substr(at, end - at), half)) {
             throw InputError(position_of(text, at, file), "expected a 32-bit word in hexadecimal, such as 0x009e7000");
@@ -62,6 +65,17 @@ std::vector<std::uint64_t> parse_hex(std::string_view text, const std::string& f
         throw InputError({file}, fmt::format("the file has {} words, but each instruction takes two", words));
     }
     return code;
+}
+
+std::optional<std::uint32_t> first_hex_word(std::string_view text) {
+    try {
+        text.remove_prefix(std::min(next_word(text, 0, {}), text.size()));
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+    std::uint32_t word = 0;
+    if (!parse_word(text.substr(0, text.find_first_of(word_ends)), word)) return std::nullopt;
+    return word;
 }
 
 std::string to_hex(std::span<const std::uint64_t> code) {

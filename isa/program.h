@@ -37,6 +37,23 @@ struct RegisterCounts {
     bool operator==(const RegisterCounts&) const = default;
 };
 
+/// How code that VC4C compiled is launched, in place of the launch contract.
+struct Vc4cLaunch {
+    static constexpr unsigned implicit_uniform_count = 17;
+
+    enum class Passing : std::uint8_t {
+        plain,
+        copy_in_memory,  ///< A by-value struct.
+        in_vpm,          ///< A `__local` pointer that needs no memory.
+    };
+
+    std::uint32_t implicit_uniforms = 0;  ///< A bit for each that the kernel reads.
+    std::uint32_t stack_bytes = 0;
+    std::vector<Passing> parameters;
+
+    bool operator==(const Vc4cLaunch&) const = default;
+};
+
 /// One piece of position-independent code that starts at its first instruction, and what it needs to run.
 struct Variant {
     Guard guard;
@@ -49,6 +66,7 @@ struct Variant {
     std::uint32_t private_bytes = 0;               ///< For each QPU: private arrays of all lanes, and spills.
     std::optional<RegisterCounts> peak_registers;  ///< The most that are live at once; only a compiler knows.
     DebugInfo debug;
+    std::optional<Vc4cLaunch> vc4c;
 
     bool operator==(const Variant&) const = default;
 };

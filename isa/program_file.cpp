@@ -211,6 +211,11 @@ Program parse_program_file(std::string_view bytes, const std::string& file) {
 }
 
 std::string to_program_file(const Program& program) {
+    for (const Kernel& kernel : program.kernels) {
+        if (std::ranges::any_of(kernel.variants, [](const Variant& variant) { return variant.vc4c.has_value(); })) {
+            throw InputError("a VC4C module cannot be saved as a program; it runs as it is");
+        }
+    }
     Json json = written(program);
     json["format"] = format_name;
     json["version"] = format_version;

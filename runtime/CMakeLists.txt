@@ -19,5 +19,7 @@ qpulab_library(runtime
         report/report.cpp
         report/text.cpp
         run.cpp
+        vc4c/dispatch.cpp
+        vc4c/signature.cpp
     USES qpulab_isa qpulab_assembler qpulab_compiler qpulab_emulator)
 target_link_libraries(qpulab_runtime PRIVATE tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)

@@ -8,6 +8,8 @@
 #include "compiler/assembler/assembler.h"
 #include "isa/code_file.h"
 #include "isa/program_file.h"
+#include "isa/vc4c_module.h"
+#include "runtime/vc4c/signature.h"
 #include "support/files.h"
 #include "support/spelling.h"
 
@@ -42,6 +44,7 @@ isa::Program read_code(const fs::path& path) {
     if (isa::is_program_file(bytes) || extension == isa::program_file_extension) {
         return isa::parse_program_file(bytes, file);
     }
+    if (isa::is_vc4c_module(bytes)) return isa::parse_vc4c_module(bytes, file);
     if (extension == ".hex") return isa::program_of_code(path.stem().string(), isa::parse_hex(read_text(path), file));
     if (extension == ".bin") return isa::program_of_code(path.stem().string(), isa::parse_bin(bytes, file));
     throw InputError({file}, "not a compiled program, nor named .cl, .ll, .bc, .mir, .qasm, .hex or .bin");
@@ -57,6 +60,17 @@ void check_kernel_name(const LaunchFile& launch, compiler::Options options) {
         return;
     }
     (void)kernel_for(launch, program);
+}
+
+void complete_vc4c_signature(const LaunchFile& launch, const compiler::Options& options, isa::Program& program) {
+    if (program.kernels.empty() || !program.kernels.front().variants.front().vc4c) return;
+    isa::Kernel& kernel = program.kernels[&kernel_for(launch, program) - program.kernels.data()];
+    const auto from_source = [&]() -> std::optional<isa::Kernel> {
+        const auto source = launch.replaced_source ? read_source(*launch.replaced_source) : std::nullopt;
+        if (!source) return std::nullopt;
+        return kernel_for(launch, compiler::compile(*source, options).output);
+    };
+    vc4c::complete_signature(kernel, from_source, launch.source.string());
 }
 
 }  // namespace
@@ -131,7 +145,9 @@ LoadedProgram load_program(const LaunchFile& launch, const compiler::Options& op
         launch.fail_at("source", fmt::format("there is no file '{}'", launch.source.string()));
     }
     try {
-        return load_program(launch.source, options);
+        LoadedProgram loaded = load_program(launch.source, options);
+        complete_vc4c_signature(launch, options, loaded.program);
+        return loaded;
     } catch (const InputError&) {
         if (options.kernel) check_kernel_name(launch, options);
         throw;

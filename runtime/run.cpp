@@ -9,6 +9,7 @@
 #include "runtime/load_program.h"
 #include "runtime/report/lane_sampler.h"
 #include "runtime/report/text.h"
+#include "runtime/vc4c/dispatch.h"
 #include "support/files.h"
 
 namespace qpulab::runtime {
@@ -24,7 +25,9 @@ void upload_buffers(PreparedLaunch& launch) {
 
 void prepare_kernel(PreparedLaunch& launch, const LaunchFile& file, std::uint32_t qpus) {
     if (!file.range) file.settings.fail("the launch file gives no range: add global = [WORK_ITEMS] above [args]");
-    if (const auto fault = launch_fault(launch.kernel, *file.range, true, qpus)) {
+    const bool is_vc4c = launch.variant().vc4c.has_value();
+    if (const auto fault = is_vc4c ? vc4c::launch_fault(launch.kernel, *file.range, qpus)
+                                   : launch_fault(launch.kernel, *file.range, true, qpus)) {
         file.fail_at(file.range->local ? "local" : "global", *fault);
     }
     launch.arguments = read_arguments(file, launch.kernel);
@@ -41,7 +44,8 @@ void prepare_kernel(PreparedLaunch& launch, const LaunchFile& file, std::uint32_
             arguments.emplace_back(std::get<Bytes>(parameter));
         }
     }
-    launch.dispatch = load_kernel(launch.machine.memory(), launch.kernel, *file.range, arguments, qpus);
+    const auto load = is_vc4c ? vc4c::load_kernel : load_kernel;
+    launch.dispatch = load(launch.machine.memory(), launch.kernel, *file.range, arguments, qpus);
 }
 
 void prepare_assembly(PreparedLaunch& launch, const LaunchFile& file, std::uint32_t programs) {
@@ -99,6 +103,11 @@ PreparedLaunch prepare_launch(const LaunchFile& launch, const isa::Program& prog
 RunResult finish_launch(PreparedLaunch launch) {
     const CpuTimer timer;
     const auto lanes_in_mask = run_sampling_lanes(launch.machine, launch.variant(), launch.dispatch.code);
+    for (std::size_t round = 1;
+         round < launch.dispatch.rounds() && launch.machine.status() == emulator::Status::finished; ++round) {
+        launch.dispatch.start(launch.machine, round);
+        launch.machine.run();
+    }
     const double simulate_seconds = timer.seconds();
 
     Report report = make_report(launch.machine, launch.variant(), launch.dispatch.code);

@@ -137,9 +137,10 @@ private:
 
 }  // namespace
 
-void Dispatch::start(emulator::Machine& machine) const {
-    machine.clear_caches();
-    for (const Address stream : uniforms) machine.queue(code, stream);
+void Dispatch::start(emulator::Machine& machine, std::size_t round) const {
+    if (round == 0) machine.clear_caches();
+    const std::size_t count = programs_per_round.value_or(uniforms.size());
+    for (const Address stream : std::span(uniforms).subspan(round * count, count)) machine.queue(code, stream);
 }
 
 void Dispatch::release(emulator::Memory& memory) const {

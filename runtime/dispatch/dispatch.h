@@ -31,9 +31,13 @@ struct Dispatch {
     emulator::Address code = 0;
     std::vector<emulator::Address> uniforms;  ///< Of each program.
     std::vector<emulator::Address> regions;   ///< All the memory that was set aside for it.
+    /// If not all: they then run in rounds, each after the one before has ended.
+    std::optional<std::size_t> programs_per_round;
 
-    /// Empties the caches, as the firmware does, and queues the programs.
-    void start(emulator::Machine& machine) const;
+    [[nodiscard]] std::size_t rounds() const { return programs_per_round ? uniforms.size() / *programs_per_round : 1; }
+
+    /// Queues a round's programs. Before the first it empties the caches, as the firmware does.
+    void start(emulator::Machine& machine, std::size_t round = 0) const;
     void release(emulator::Memory& memory) const;
 };
 

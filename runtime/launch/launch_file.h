@@ -17,6 +17,7 @@ inline constexpr std::uintmax_t max_launch_file_bytes = std::uintmax_t{8} << 20;
 struct LaunchFile {
     std::filesystem::path folder;  ///< What the paths in the file are relative to.
     std::filesystem::path source;
+    std::optional<std::filesystem::path> replaced_source;  ///< The file's own, when `source` stands in for it.
     std::optional<std::string> kernel;
     std::vector<std::string> options;  ///< One word each.
     std::optional<Range> range;        ///< Assembly has none.
