@@ -46,15 +46,19 @@ void for_each_setting(auto& board, auto visit) {
     visit("peripheral_base", board.peripheral_base, address);
     visit("mailbox_launch_us", board.mailbox_launch_us, Range{0, 1e6});
     visit("direct_launch_us", board.direct_launch_us, Range{0, 1e6});
+    visit("cache_maintenance_us", board.cache_maintenance_us, Range{0, 1e6});
+    visit("cache_maintenance_ns_per_kib", board.cache_maintenance_ns_per_kib, Range{0, 1e6});
     auto& timing = board.timing;
     visit("instruction_miss_clocks", timing.instruction_miss_clocks, delay);
     visit("uniform_cache_bytes", timing.uniform_cache_bytes, cache);
     visit("uniform_hit_clocks", timing.uniform_hit_clocks, delay);
+    visit("uniform_miss_gap_clocks", timing.uniform_miss_gap_clocks, delay);
     visit("uniform_restart_clocks", timing.uniform_restart_clocks, delay);
     visit("tmu_latency_clocks", timing.tmu_latency_clocks, delay);
     visit("tmu_request_clocks", timing.tmu_request_clocks, delay);
     visit("tmu_line_clocks", timing.tmu_line_clocks, delay);
     visit("tmu_misses_in_flight", timing.tmu_misses_in_flight, Range{1, 16, Domain::whole});
+    visit("tmu_reuse_clocks", timing.tmu_reuse_clocks, delay);
     visit("l2c_bytes", timing.l2c_bytes, cache);
     visit("l2c_hit_clocks", timing.l2c_hit_clocks, delay);
     visit("l2c_port_clocks", timing.l2c_port_clocks, delay);
@@ -72,6 +76,7 @@ void for_each_setting(auto& board, auto visit) {
     visit("bus_latency_core_clocks", timing.bus_latency_core_clocks, delay);
     visit("bus_line_core_clocks", timing.bus_line_core_clocks, delay);
     visit("system_l2_bytes", timing.system_l2_bytes, cache);
+    visit("system_l2_core_clocks", timing.system_l2_core_clocks, delay);
     visit("system_l2_line_bytes", timing.system_l2_line_bytes, Range{16, 64, Domain::power_of_two});
     visit("sdram_latency_ns", timing.sdram_latency_ns, delay);
     visit("sdram_row_miss_ns", timing.sdram_row_miss_ns, delay);

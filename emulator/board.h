@@ -23,6 +23,9 @@ struct Board {
     /// The host's time for a launch through the firmware's mailbox, and through the V3D's registers.
     double mailbox_launch_us = 100;
     double direct_launch_us = 5;
+    /// The ARM's time to clean or invalidate its own caches through VCSM: for each call, and for each KiB.
+    double cache_maintenance_us = 50;
+    double cache_maintenance_ns_per_kib = 100;
     Timing timing;
 
     [[nodiscard]] double seconds(Cycle cycles) const { return static_cast<double>(cycles) / (v3d_mhz * 1e6); }

@@ -20,19 +20,28 @@ constexpr std::uint32_t masked_garbage = 0xdeadbeec;
 
 constexpr bool has_lane(LaneMask mask, unsigned lane) { return (mask >> lane & 1) != 0; }
 
-struct Operand {
-    Lanes value{};
-    LaneMask outdated = 0;
-};
-
 /// A register as it was before the previous instruction.
-Operand before_last_write(Slot slot, const Registers& registers, const Pipeline& pipeline) {
-    Operand operand{registers[slot]};
+const Lanes& before_last_write(Slot slot, const Registers& registers, const Pipeline& pipeline) {
     for (const Pipeline::Overwritten& old : pipeline.overwritten) {
-        if (old.slot == slot) operand = {old.value, static_cast<LaneMask>(operand.outdated | old.lanes)};
+        if (old.slot == slot) return old.value;
     }
-    return operand;
+    return registers[slot];
 }
+
+unsigned rotation_distance(const Instruction& instruction, const Registers& registers, const Pipeline& pipeline) {
+    const unsigned distance = instruction.raddr_b - isa::rotate_by_r5;
+    return distance != 0 ? distance : before_last_write(Slot::r5, registers, pipeline)[0];
+}
+
+/// The lane that a rotation brings to `lane`. Only r0 to r3 rotate across quads.
+constexpr unsigned rotation_source(Mux mux, unsigned distance, unsigned lane) {
+    return mux < Mux::r4 ? (lane - distance) & 15 : (lane & 12) + ((lane - distance) & 3);
+}
+
+/// The quads run in turn, so a lower one reads a higher one before the previous instruction has written it.
+constexpr bool arrives_late(unsigned from, unsigned lane) { return from / 4 > lane / 4; }
+
+constexpr Slot accumulator(Mux mux) { return Slot::r0 + static_cast<unsigned>(mux); }
 
 Lanes repeat(const Pipeline::Quad& quad) {
     Lanes lanes{};
@@ -69,67 +78,49 @@ public:
         return results;
     }
 
-    [[nodiscard]] LaneMask outdated() const { return outdated_; }
-
 private:
-    Operand read_port(File port) {
+    Lanes read_port(File port) {
         Pipeline::Quad& last = pipeline_.ports[static_cast<std::size_t>(port)];
         const Slot source = port_source(instruction_, port);
-        if (source == Slot::none) return {repeat(last)};
-        const Operand operand = before_last_write(source, registers_, pipeline_);
-        std::copy(operand.value.begin() + 12, operand.value.end(), last.begin());
-        return operand;
+        if (source == Slot::none) return repeat(last);
+        const Lanes& value = before_last_write(source, registers_, pipeline_);
+        std::copy(value.begin() + 12, value.end(), last.begin());
+        return value;
     }
 
-    [[nodiscard]] Operand select(Mux mux) const {
-        Operand operand =
-            mux >= Mux::a ? ports_[mux == Mux::a ? 0 : 1] : Operand{registers_[Slot::r0 + static_cast<unsigned>(mux)]};
+    [[nodiscard]] Lanes select(Mux mux) const {
+        Lanes value = mux >= Mux::a ? ports_[mux == Mux::a ? 0 : 1] : registers_[accumulator(mux)];
         if (instruction_.unpack != isa::Unpack::none && mux == (instruction_.pm ? Mux::r4 : Mux::a)) {
             const bool to_float = isa::unpacks_to_float(instruction_);
-            for (std::uint32_t& word : operand.value) word = unpack(instruction_.unpack, to_float, word);
+            for (std::uint32_t& word : value) word = unpack(instruction_.unpack, to_float, word);
         }
-        return operand;
+        return value;
     }
 
-    /// Only r0 to r3 rotate across quads. The quads run in turn, so a lower one reads a higher one before the
-    /// previous instruction has written it.
-    [[nodiscard]] Operand rotated(Mux mux) const {
-        unsigned distance = instruction_.raddr_b - isa::rotate_by_r5;
-        Operand result;
-        if (distance == 0) {
-            const Operand r5 = before_last_write(Slot::r5, registers_, pipeline_);
-            distance = r5.value[0];
-            if (r5.outdated != 0) result.outdated = all_lanes;
-        }
-        const bool whole = mux < Mux::r4;
-        const Operand current = select(mux);
-        const Operand earlier =
-            whole ? before_last_write(Slot::r0 + static_cast<unsigned>(mux), registers_, pipeline_) : current;
+    [[nodiscard]] Lanes rotated(Mux mux) const {
+        const unsigned distance = rotation_distance(instruction_, registers_, pipeline_);
+        const Lanes current = select(mux);
+        Lanes result{};
         for (unsigned lane = 0; lane < lane_count; ++lane) {
-            const unsigned from = whole ? (lane - distance) & 15 : (lane & 12) + ((lane - distance) & 3);
-            const Operand& source = from / 4 > lane / 4 ? earlier : current;
-            result.value[lane] = source.value[from];
-            if (has_lane(source.outdated, from)) result.outdated |= 1U << lane;
+            const unsigned from = rotation_source(mux, distance, lane);
+            result[lane] = arrives_late(from, lane) ? before_last_write(accumulator(mux), registers_, pipeline_)[from]
+                                                    : current[from];
         }
         return result;
     }
 
     template <typename Op>
-    AluResults run(const isa::AluFields<Op>& alu, const Operand& a, const Operand& b) {
+    static AluResults run(const isa::AluFields<Op>& alu, const Lanes& a, const Lanes& b) {
         AluResults results;
-        const unsigned operands = isa::info(alu.op).operands;
-        if (operands == 0) return results;
-        for (unsigned lane = 0; lane < lane_count; ++lane)
-            results[lane] = compute(alu.op, a.value[lane], b.value[lane]);
-        outdated_ |= (a.outdated | (operands == 2 ? b.outdated : 0)) & registers_.lanes_where(alu.condition);
+        if (alu.op == Op::nop) return results;
+        for (unsigned lane = 0; lane < lane_count; ++lane) results[lane] = compute(alu.op, a[lane], b[lane]);
         return results;
     }
 
     const Instruction& instruction_;
     const Registers& registers_;
     Pipeline& pipeline_;
-    std::array<Operand, 2> ports_;
-    LaneMask outdated_ = 0;
+    std::array<Lanes, 2> ports_;
 };
 
 enum class Packing : std::uint8_t { none, integer, floating, colour };
@@ -193,16 +184,57 @@ void set_flags(const AluResults& results, LaneMask lanes, Registers& registers) 
     }
 }
 
+/// The lanes of an ALU's result that have any effect, its condition apart.
 template <typename Op>
-bool result_is_used(const Instruction& instruction, const isa::AluFields<Op>& alu) {
-    return alu.condition != isa::Condition::never && (alu.waddr != isa::waddr::nop || instruction.set_flags);
+LaneMask lanes_taken(const Instruction& instruction, const isa::AluFields<Op>& alu) {
+    namespace waddr = isa::waddr;
+    constexpr bool is_mul = std::is_same_v<Op, isa::MulOp>;
+    constexpr LaneMask first_of_each_quad = 0x1111;
+    if (alu.op == Op::nop || alu.condition == isa::Condition::never) return 0;
+    if (instruction.set_flags && (!is_mul || instruction.add.op == isa::AddOp::nop)) return all_lanes;
+    switch (alu.waddr) {
+        case waddr::nop:
+            return 0;
+        case waddr::r5quad:
+            return (is_mul ? instruction.mul_file() : instruction.add_file()) == File::a ? first_of_each_quad : 1;
+        case waddr::tmu_noswap:
+        case waddr::irq:
+        case waddr::unif_addr:
+        case waddr::vr_setup:
+        case waddr::vr_addr:
+            return 1;
+        case waddr::mutex:
+            return 0;
+        default:
+            return all_lanes;
+    }
 }
 
 bool uses_unmapped_port(const Instruction& instruction, File port) {
     const Mux mux = port == File::a ? Mux::a : Mux::b;
     return port_source(instruction, port) == Slot::none &&
-           ((isa::selects(instruction.add, mux) && result_is_used(instruction, instruction.add)) ||
-            (isa::selects(instruction.mul, mux) && result_is_used(instruction, instruction.mul)));
+           ((isa::selects(instruction.add, mux) && lanes_taken(instruction, instruction.add) != 0) ||
+            (isa::selects(instruction.mul, mux) && lanes_taken(instruction, instruction.mul) != 0));
+}
+
+/// The lanes of an operand that do not have what the previous instruction wrote.
+LaneMask outdated_operand(const Instruction& instruction, Mux mux, bool is_rotated, const Registers& registers,
+                          const Pipeline& pipeline) {
+    const bool is_port = mux >= Mux::a;
+    if (!is_port && !is_rotated) return 0;
+    const Slot slot = is_port ? port_source(instruction, mux == Mux::a ? File::a : File::b) : accumulator(mux);
+    LaneMask written = 0;
+    for (const Pipeline::Overwritten& old : pipeline.overwritten) {
+        if (old.slot == slot && slot != Slot::none) written |= old.lanes;
+    }
+    if (!is_rotated || written == 0) return written;
+    const unsigned distance = rotation_distance(instruction, registers, pipeline);
+    LaneMask outdated = 0;
+    for (unsigned lane = 0; lane < lane_count; ++lane) {
+        const unsigned from = rotation_source(mux, distance, lane);
+        if (has_lane(written, from) && (is_port || arrives_late(from, lane))) outdated |= 1U << lane;
+    }
+    return outdated;
 }
 
 }  // namespace
@@ -236,10 +268,21 @@ void remember_targets(const Instruction& instruction, const Registers& registers
     remember(pipeline.overwritten[1], mul_is_active(instruction), instruction.mul_file(), instruction.mul);
 }
 
-LaneMask execute(const Instruction& instruction, Registers& registers, Pipeline& pipeline) {
+LaneMask outdated_lanes(const Instruction& instruction, const Registers& registers, const Pipeline& pipeline) {
+    const auto of_alu = [&](const auto& alu, bool is_rotated) -> LaneMask {
+        LaneMask outdated = outdated_operand(instruction, alu.a, is_rotated, registers, pipeline);
+        if (isa::info(alu.op).operands == 2 && alu.b != alu.a) {
+            outdated |= outdated_operand(instruction, alu.b, is_rotated, registers, pipeline);
+        }
+        outdated &= lanes_taken(instruction, alu);
+        return outdated == 0 ? 0 : outdated & registers.lanes_where(alu.condition);
+    };
+    return of_alu(instruction.add, false) | of_alu(instruction.mul, isa::rotates(instruction));
+}
+
+void execute(const Instruction& instruction, Registers& registers, Pipeline& pipeline) {
     AluResults add_results;
     AluResults mul_results;
-    LaneMask outdated = 0;
     if (instruction.is_load()) {
         for (unsigned lane = 0; lane < lane_count; ++lane) {
             add_results[lane].value = isa::loaded_value(instruction.load_kind, instruction.immediate, lane);
@@ -249,7 +292,6 @@ LaneMask execute(const Instruction& instruction, Registers& registers, Pipeline&
         Computation computation(instruction, registers, pipeline);
         add_results = computation.add();
         mul_results = computation.mul();
-        outdated = computation.outdated();
     }
 
     remember_targets(instruction, registers, pipeline);
@@ -264,13 +306,12 @@ LaneMask execute(const Instruction& instruction, Registers& registers, Pipeline&
         if (tests_flag(instruction.mul.condition)) registers.conditional_lanes += std::popcount(mul_write.lanes);
     }
 
-    if (!instruction.set_flags) return outdated;
+    if (!instruction.set_flags) return;
     if (instruction.is_load() ? add_is_active(instruction) : instruction.add.op != isa::AddOp::nop) {
         set_flags(add_results, add_write.lanes, registers);
     } else if (mul_is_active(instruction)) {
         set_flags(mul_results, mul_write.lanes, registers);
     }
-    return outdated;
 }
 
 void write_link(const Instruction& branch, Address link, Registers& registers) {

@@ -28,20 +28,24 @@ struct Pipeline {
     Quad mul{};
 };
 
-/// Whether an ALU runs at all, and so whether its write address counts.
+/// Whether an ALU runs at all, and so whether its write address counts. An add nop writes nothing whatever its
+/// address: py-videocore's nop names r0, and QMKL relies on r0 across it.
 [[nodiscard]] bool add_is_active(const isa::Instruction& instruction);
 [[nodiscard]] bool mul_is_active(const isa::Instruction& instruction);
 
 /// Whether the instruction needs every instruction before it to have kept the whole Pipeline up to date.
 [[nodiscard]] bool uses_pipeline_quirk(const isa::Instruction& instruction);
 
+/// The lanes in which an ALU instruction would use a register that the previous instruction's write has not reached.
+[[nodiscard]] LaneMask outdated_lanes(const isa::Instruction& instruction, const Registers& registers,
+                                      const Pipeline& pipeline);
+
 /// Records what the instruction is about to overwrite. execute() does so itself.
 void remember_targets(const isa::Instruction& instruction, const Registers& registers, Pipeline& pipeline);
 
 /// Runs an ALU instruction or a load immediate. The caller has put what the units deliver in Slot::input_a and
 /// input_b, and finds what goes to them in Slot::add_output and mul_output.
-/// Returns the lanes whose result used a register that the previous instruction's write had not reached.
-LaneMask execute(const isa::Instruction& instruction, Registers& registers, Pipeline& pipeline);
+void execute(const isa::Instruction& instruction, Registers& registers, Pipeline& pipeline);
 
 /// Writes the link of a taken branch, and its flags.
 void write_link(const isa::Instruction& branch, Address link, Registers& registers);

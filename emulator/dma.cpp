@@ -27,7 +27,8 @@ Tick DmaEngine::run_rows(const Transfer& transfer, Tick now, SystemBus& bus) {
             const SystemBus::Times times = bus.transfer(transfer.direction(), address, size, now);
             const Tick own_time = row_time_ + word_time_ * ((size + 3) / 4);
             now = std::max(now + own_time, times.accepted);
-            done = std::max(done, times.done + own_time);
+            // Nothing waits for a write once the bus has taken it.
+            if (transfer.direction() == Direction::read) done = std::max(done, times.done + own_time);
             address += size;
             left -= size;
         }

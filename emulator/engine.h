@@ -74,9 +74,9 @@ private:
     bool enter_line(Qpu& qpu);
     bool issue(Qpu& qpu);
     bool explore_branch(Qpu& qpu);
-    void compute(Qpu& qpu, const Operation& operation, const CodeLine& line);
+    void compute(Qpu& qpu, Operation& operation, const CodeLine& line);
     bool branch(Qpu& qpu, const isa::Instruction& instruction);
-    void report_violations(const Qpu& qpu, const std::vector<isa::Violation>& violations, LaneMask outdated);
+    bool check_restrictions(Qpu& qpu, Operation& operation);
     void report_flaw(Qpu& qpu, const Flaw& flaw);
     void stall(Qpu& qpu, Cycle until, Stall reason);
 

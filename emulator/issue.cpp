@@ -32,6 +32,14 @@ Address branch_target_in_pipeline(const Qpu& qpu, const isa::Instruction& branch
     return target;
 }
 
+/// Both ALUs move one operand to one accumulator, so they cannot disagree. py-videocore ends every program so.
+bool copies_twice(const isa::Instruction& instruction) {
+    const auto& add = instruction.add;
+    const auto& mul = instruction.mul;
+    return isa::waddr::is_accumulator(add.waddr) && add.op == isa::AddOp::bit_or && mul.op == isa::MulOp::v8min &&
+           add.a == add.b && mul.a == add.a && mul.b == add.a && !isa::rotates(instruction) && !instruction.pm;
+}
+
 /// Moves past `count` instructions of one line, with no delayed effect due before the last of them.
 inline void advance(Qpu& qpu, unsigned count) {
     qpu.now += count * slot_clocks;
@@ -114,7 +122,7 @@ bool Engine::issue(Qpu& qpu) {
     const unsigned index = index_in_line(qpu.pc);
     if (code_.line(qpu.line).operations[index].instruction.branch_register && !explore_branch(qpu)) return false;
     CodeLine& line = code_.line(qpu.line);
-    const Operation& operation = line.operations[index];
+    Operation& operation = line.operations[index];
     if (operation.flaw.stops_qpu) {
         report_flaw(qpu, operation.flaw);
         return false;
@@ -158,35 +166,26 @@ bool Engine::explore_branch(Qpu& qpu) {
 }
 
 /// Runs the ALUs or the branch, and gives the units what is written to them.
-inline void Engine::compute(Qpu& qpu, const Operation& operation, const CodeLine& line) {
+inline void Engine::compute(Qpu& qpu, Operation& operation, const CodeLine& line) {
     const isa::Instruction& instruction = operation.instruction;
+    const bool is_careful = operation.is_watched || !operation.has_steps;
+    const bool is_sound = !is_careful || check_restrictions(qpu, operation);
     std::array<bool, 2> first_lane_holds{true, true};
-    std::vector<isa::Violation> violations;
-    if (operation.is_watched || !operation.has_steps) {
-        if (qpu.watched_until != qpu.executed) {
-            qpu.tracker = isa::RestrictionTracker::without_history();
-            for (Pipeline::Overwritten& old : qpu.pipeline.overwritten) old.slot = Slot::none;
-        }
-        if (qpu.tracker.objects_to(operation.footprint)) violations = qpu.tracker.violations(operation.footprint);
-        qpu.tracker.advance(operation.footprint);
-        for (unsigned index = 0; index < operation.unit_write_count; ++index) {
-            first_lane_holds[index] = (qpu.registers.lanes_where(operation.unit_writes[index].condition) & 1) != 0;
-        }
+    for (unsigned index = 0; is_careful && index < operation.unit_write_count; ++index) {
+        first_lane_holds[index] = (qpu.registers.lanes_where(operation.unit_writes[index].condition) & 1) != 0;
     }
 
     bool writes_units = true;
-    LaneMask outdated = all_lanes;
     if (instruction.is_branch()) {
         writes_units = branch(qpu, instruction);
-    } else if (operation.has_steps && violations.empty()) {
-        if (operation.is_watched) remember_targets(instruction, qpu.registers, qpu.pipeline);
+    } else if (operation.has_steps && is_sound) {
+        if (is_careful) remember_targets(instruction, qpu.registers, qpu.pipeline);
         const unsigned index = index_in_line(qpu.pc);
         run_steps(code_.steps() + line.first_step[index], code_.steps() + line.first_step[index + 1], qpu.registers);
     } else {
-        outdated = execute(instruction, qpu.registers, qpu.pipeline);
+        execute(instruction, qpu.registers, qpu.pipeline);
     }
-    if (operation.is_watched || !operation.has_steps) qpu.watched_until = qpu.executed + 1;
-    if (!violations.empty()) report_violations(qpu, violations, outdated);
+    if (is_careful) qpu.watched_until = qpu.executed + 1;
 
     for (unsigned index = 0; writes_units && index < operation.unit_write_count; ++index) {
         write_unit(qpu, operation.unit_writes[index], first_lane_holds[index]);
@@ -206,18 +205,34 @@ bool Engine::branch(Qpu& qpu, const isa::Instruction& instruction) {
     return true;
 }
 
-/// A register that is read too early does no harm unless a lane that was written is also used. Working programs rely
-/// on that, with conditions.
-void Engine::report_violations(const Qpu& qpu, const std::vector<isa::Violation>& violations, LaneMask outdated) {
-    for (const isa::Violation& violation : violations) {
+/// Reports what the instruction breaks, and returns whether that is nothing. A register that is read too early does no
+/// harm unless a lane that was written is also used, and working programs rely on that.
+bool Engine::check_restrictions(Qpu& qpu, Operation& operation) {
+    if (qpu.watched_until != qpu.executed) {
+        qpu.tracker = isa::RestrictionTracker::without_history();
+        for (Pipeline::Overwritten& old : qpu.pipeline.overwritten) old.slot = Slot::none;
+    }
+    const isa::RestrictionTracker history = qpu.tracker;
+    qpu.tracker.advance(operation.footprint);
+    if (!history.objects_to(operation.footprint)) return true;
+
+    const isa::Instruction& instruction = operation.instruction;
+    const LaneMask outdated = instruction.is_alu() ? outdated_lanes(instruction, qpu.registers, qpu.pipeline) : 0;
+    if (outdated == 0 && operation.checked_after == history) return true;
+    bool is_sound = true;
+    for (const isa::Violation& violation : history.violations(operation.footprint)) {
         Problem problem{.variant = static_cast<unsigned>(violation.restriction)};
-        if (violation.restriction == isa::Restriction::read_after_write ||
-            violation.restriction == isa::Restriction::rotate_new_accumulator) {
+        if (instruction.is_alu() && (violation.restriction == isa::Restriction::read_after_write ||
+                                     violation.restriction == isa::Restriction::rotate_new_accumulator)) {
             if (outdated == 0) continue;
             problem.lane = std::countr_zero(outdated);
         }
+        if (violation.restriction == isa::Restriction::same_destination && copies_twice(instruction)) continue;
         log_.report(qpu.site(), problem, [&] { return violation.message; });
+        is_sound = false;
     }
+    if (is_sound && outdated == 0) operation.checked_after = history;
+    return is_sound;
 }
 
 void Engine::report_flaw(Qpu& qpu, const Flaw& flaw) {

@@ -87,10 +87,6 @@ Flaw flaw_of(const Operation& operation) {
         }
     }
     if (!instruction.is_alu()) return {};
-    if (instruction.add.op == isa::AddOp::nop && instruction.add.condition != isa::Condition::never &&
-        instruction.add.waddr != isa::waddr::nop) {
-        return {"the add ALU writes to a register, but has no operation"};
-    }
     if (instruction.raddr_a == isa::raddr::vary ||
         (instruction.raddr_b == isa::raddr::vary && !instruction.has_small_immediate())) {
         return {"a user program has no varyings", DiagnosticKind::unsupported};
@@ -112,6 +108,7 @@ Operation::Operation(std::uint64_t word)
         const UnitWrite write{alu.waddr, file, value, instruction.is_branch() ? isa::Condition::always : alu.condition};
         unit_writes[unit_write_count++] = write;
         uses |= use::unit_write;
+        if (write.address == isa::waddr::vpm && (uses & use::vpm_read) != 0) uses |= use::vpm_copy;
         is_shared = is_shared || !is_private(write);
     };
     note_write(add_is_active(instruction), instruction.add_file(), instruction.add, Slot::add_output);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "emulator/registers.h"
 #include "emulator/results.h"
@@ -24,6 +25,7 @@ enum : std::uint32_t {
     unit_write = 1U << 8,
     end = 1U << 9,
     flaw = 1U << 10,
+    vpm_copy = 1U << 11,
 };
 }
 
@@ -60,6 +62,8 @@ struct Operation {
     bool is_watched = false;
     bool has_steps = false;
     isa::Footprint footprint;
+    /// A history after which it breaks no restriction, unless it uses outdated lanes.
+    std::optional<isa::RestrictionTracker> checked_after;
     Flaw flaw;
 };
 

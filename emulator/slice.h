@@ -40,6 +40,7 @@ private:
     struct NoContents {};
 
     Tick miss_time_;
+    Tick refilled_at_ = 0;  ///< It has one miss in flight at a time.
     Cache<NoContents, ways> cache_{bytes};
     unsigned crowded_sets_ = 0;
 };

@@ -25,6 +25,7 @@ Tick core_clocks(const Board& board, double clocks) { return duration(clocks * b
 SystemBus::SystemBus(const Board& board)
     : bus_latency_(core_clocks(board, board.timing.bus_latency_core_clocks)),
       bus_line_(core_clocks(board, board.timing.bus_line_core_clocks)),
+      l2_latency_(core_clocks(board, board.timing.system_l2_core_clocks)),
       sdram_latency_(nanoseconds(board, board.timing.sdram_latency_ns)),
       sdram_burst_(duration(burst_sdram_clocks * board.v3d_mhz / board.sdram_mhz)),
       row_miss_(nanoseconds(board, board.timing.sdram_row_miss_ns)),
@@ -39,7 +40,7 @@ SystemBus::Times SystemBus::transfer(Direction direction, Address address, unsig
     const Tick start = channels_[static_cast<std::size_t>(direction)].book(now, length) - length;
     Times times =
         bypasses_l2(address) ? sdram(direction, address, bytes, start) : through_l2(direction, address, bytes, start);
-    times.done += length + bus_latency_;
+    times.done += length + bus_latency_ + (bypasses_l2(address) ? 0 : l2_latency_);
     return times;
 }
 

@@ -34,6 +34,7 @@ private:
 
     Tick bus_latency_;
     Tick bus_line_;
+    Tick l2_latency_;
     Tick sdram_latency_;
     Tick sdram_burst_;
     Tick row_miss_;

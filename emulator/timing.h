@@ -9,12 +9,14 @@ struct Timing {
 
     double uniform_cache_bytes = 1024;
     double uniform_hit_clocks = 8;
+    double uniform_miss_gap_clocks = 0;
     double uniform_restart_clocks = 4;
 
-    double tmu_latency_clocks = 36;
+    double tmu_latency_clocks = 40;
     double tmu_request_clocks = 4;
     double tmu_line_clocks = 4;
-    double tmu_misses_in_flight = 1;
+    double tmu_misses_in_flight = 8;
+    double tmu_reuse_clocks = 4;
 
     double l2c_bytes = 32768;
     double l2c_hit_clocks = 12;
@@ -36,6 +38,7 @@ struct Timing {
     double bus_latency_core_clocks = 12;
     double bus_line_core_clocks = 4;
     double system_l2_bytes = 131072;
+    double system_l2_core_clocks = 4;
     double system_l2_line_bytes = 32;
     double sdram_latency_ns = 45;
     double sdram_row_miss_ns = 20;

@@ -36,6 +36,7 @@ Tmu::Tmu(const Timing& timing)
     : latency_(duration(timing.tmu_latency_clocks)),
       request_time_(duration(timing.tmu_request_clocks)),
       line_time_(duration(timing.tmu_line_clocks)),
+      reuse_time_(duration(timing.tmu_reuse_clocks)),
       most_misses_(static_cast<unsigned>(timing.tmu_misses_in_flight)),
       cache_(cache_bytes) {}
 
@@ -44,8 +45,10 @@ const Tmu::Line& Tmu::fetch(Address address, Tick& now, MemorySystem& system) {
     ++misses;
     Tick& oldest_miss = miss_returns_[next_miss_];
     next_miss_ = next_miss_ + 1 == most_misses_ ? 0 : next_miss_ + 1;
-    now = std::max(now, oldest_miss);
+    // A line cannot be replaced until its own fill has arrived and been read. That is what makes a gather at a large
+    // power-of-two pitch slow.
     Line& line = cache_.claim(address);
+    now = std::max({now, oldest_miss, line.ready + reuse_time_});
     line.ready = oldest_miss = system.refill(address, now, line.contents);
     return line;
 }

@@ -60,6 +60,7 @@ private:
     Tick latency_;
     Tick request_time_;
     Tick line_time_;
+    Tick reuse_time_;
     unsigned most_misses_;
 
     Cache<LineWords, 1> cache_;

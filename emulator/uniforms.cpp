@@ -18,7 +18,9 @@ unsigned words_outside(Address line, const Memory& memory) {
 }  // namespace
 
 UniformCache::UniformCache(const Timing& timing)
-    : hit_latency_(duration(timing.uniform_hit_clocks)), cache_(timing.uniform_cache_bytes) {}
+    : hit_latency_(duration(timing.uniform_hit_clocks)),
+      miss_gap_(duration(timing.uniform_miss_gap_clocks)),
+      cache_(timing.uniform_cache_bytes) {}
 
 UniformLine UniformCache::fetch(Address address, Cycle now, MemorySystem& system) {
     auto* line = cache_.find(address);
@@ -27,7 +29,8 @@ UniformLine UniformCache::fetch(Address address, Cycle now, MemorySystem& system
     } else {
         ++misses;
         line = &cache_.claim(address);
-        line->ready = system.refill(address, to_ticks(now), line->contents);
+        line->ready = refilled_at_ =
+            system.refill(address, std::max(to_ticks(now), refilled_at_ + miss_gap_), line->contents);
     }
     return {.words = line->contents,
             .ready = to_clocks(std::max(to_ticks(now), line->ready) + hit_latency_),

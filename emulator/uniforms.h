@@ -17,7 +17,7 @@ struct UniformLine {
     unsigned outside = 0;
 };
 
-/// The uniforms cache of a slice.
+/// The uniforms cache of a slice. It has one miss in flight at a time.
 class UniformCache {
 public:
     explicit UniformCache(const Timing& timing);
@@ -29,6 +29,8 @@ public:
 
 private:
     Tick hit_latency_;
+    Tick miss_gap_;
+    Tick refilled_at_ = 0;
     Cache<LineWords, 4> cache_;
 };
 

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "emulator/engine.h"
 #include "emulator/sfu.h"
 
@@ -39,6 +41,10 @@ bool Engine::units_are_ready(Qpu& qpu, const Operation& operation) {
         const TmuQueue& lookups = qpu.lookups[operation.instruction.signal == isa::Signal::ldtmu0 ? 0 : 1];
         if (lookups.size() == 0) return block(qpu, Stall::tmu_result);
         if (!has_reached(qpu, lookups.front().ready, Stall::tmu_result)) return false;
+    }
+    if (uses(use::vpm_copy) && std::exchange(qpu.vpm.copy_waited_at, qpu.executed) != qpu.executed &&
+        !has_reached(qpu, qpu.now + slot_clocks, Stall::vpm_write)) {
+        return false;
     }
     if (uses(use::vpm_read)) {
         if (!qpu.vpm.has_vector) return block(qpu, Stall::vpm_read);

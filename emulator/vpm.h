@@ -71,6 +71,8 @@ struct VpmAccess {
     std::optional<isa::VpmSetup> write_setup;
     /// When each of the last two writes leaves the FIFO.
     std::array<Cycle, 2> writes_done{};
+    /// An instruction that both reads and writes loses a slot. This is the QPU's count of instructions at the last.
+    std::optional<std::uint64_t> copy_waited_at;
 
     [[nodiscard]] unsigned unread() const { return unfetched + (has_vector ? 1 : 0); }
 };
