@@ -162,7 +162,7 @@ private:
         for (const Write& write : writes_of(instruction)) {
             if (write.file == File::a && write.address == waddr::vr_setup && !set_up(instruction)) return false;
         }
-        return !(instruction.ends_program() && unread_ && unread_->least > 0);
+        return !instruction.ends_program() || !unread_ || unread_->least == 0;
     }
 
     /// A new setup is ignored while more than one vector is unread (vc4asm addendum).

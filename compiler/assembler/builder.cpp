@@ -1,6 +1,7 @@
 #include "compiler/assembler/builder.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "isa/operations.h"
 
@@ -121,8 +122,9 @@ private:
         for (const Operand& read : reads) wanted.push_back(&read);
         std::erase_if(wanted,
                       [](const Operand* o) { return o->as<Register>() == nullptr || o->as<Register>()->accumulator; });
-        std::ranges::stable_sort(wanted, {}, [](const Operand* o) {
-            return std::pair(!needs_port_a(*o->as<Register>()) && o->as<Register>()->in_a, o->column);
+        std::ranges::sort(wanted, {}, [](const Operand* o) {
+            const Register& reg = *o->as<Register>();
+            return std::tuple(!needs_port_a(reg) && reg.in_a, o->column, reg.address);
         });
         for (const Operand* operand : wanted) assign_port(*operand->as<Register>(), operand->column);
         instruction_.raddr_a = port_a_.value_or(isa::raddr::nop);

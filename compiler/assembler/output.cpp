@@ -24,7 +24,7 @@ std::vector<isa::Symbol> Output::symbols() const {
         if (is_numbered || label.offset % isa::instruction_bytes != 0) continue;
         found.push_back({key.first, static_cast<std::uint32_t>(label.offset / isa::instruction_bytes)});
     }
-    std::ranges::stable_sort(found, {}, &isa::Symbol::instruction);
+    std::ranges::sort(found, {}, [](const isa::Symbol& symbol) { return std::tie(symbol.instruction, symbol.name); });
     return found;
 }
 

@@ -195,9 +195,9 @@ Pass::Scope* Pass::innermost_function() {
 }
 
 const Value* Pass::find_value(std::string_view name) const {
-    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-        const auto found = scope->definitions.find(name);
-        if (found != scope->definitions.end()) return &found->second.value;
+    for (const Scope& scope : std::views::reverse(scopes_)) {
+        const auto found = scope.definitions.find(name);
+        if (found != scope.definitions.end()) return &found->second.value;
     }
     return nullptr;
 }

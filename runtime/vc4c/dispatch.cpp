@@ -67,11 +67,9 @@ public:
         for (std::size_t index = 0; index < arguments.size(); ++index) append_argument(index, arguments[index]);
 
         const auto groups = static_cast<std::uint32_t>(loops_over_groups(kernel_) ? 1 : volume(plan_.tile_count));
-        std::vector<Words> streams;
-        for (std::uint32_t program = 0; program < groups * plan_.team_size; ++program)
-            streams.push_back(uniforms(program, 0));
+        const std::vector<Words> streams(groups * plan_.team_size, uniforms(0, 0));
         Dispatch dispatch = load_code(memory_, variant.code, streams);
-        // Only now has each stream an address, which it may hold itself.
+        // A stream may hold its own address, so they are filled in once they have their places.
         for (std::uint32_t program = 0; program < streams.size(); ++program) {
             const Words words = uniforms(program, dispatch.uniforms[program]);
             memory_.write(dispatch.uniforms[program], std::as_bytes(std::span(words)));

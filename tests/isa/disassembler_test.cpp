@@ -88,10 +88,10 @@ TEST(Listing, ShowsLabelsAndSourceAndReassembles) {
 
 TEST(Listing, OfRandomCodeReassembles) {
     std::mt19937_64 random(4);
-    std::vector<std::uint64_t> code;
-    for (std::uint32_t at = 0; at < 500; ++at) {
-        code.push_back(at % 7 == 0 ? encode(make_branch(BranchCondition::any_cs, at, random() % 520))
-                                   : random_instruction(random));
+    std::vector<std::uint64_t> code(500);
+    for (std::uint32_t at = 0; at < code.size(); ++at) {
+        code[at] =
+            at % 7 == 0 ? encode(make_branch(BranchCondition::any_cs, at, random() % 520)) : random_instruction(random);
     }
     EXPECT_EQ(words_of(listing(program_of_code("random", code))), code);
 }
