@@ -32,14 +32,6 @@ Address branch_target_in_pipeline(const Qpu& qpu, const isa::Instruction& branch
     return target;
 }
 
-/// Both ALUs move one operand to one accumulator, so they cannot disagree. py-videocore ends every program so.
-bool copies_twice(const isa::Instruction& instruction) {
-    const auto& add = instruction.add;
-    const auto& mul = instruction.mul;
-    return isa::waddr::is_accumulator(add.waddr) && add.op == isa::AddOp::bit_or && mul.op == isa::MulOp::v8min &&
-           add.a == add.b && mul.a == add.a && mul.b == add.a && !isa::rotates(instruction) && !instruction.pm;
-}
-
 /// Moves past `count` instructions of one line, with no delayed effect due before the last of them.
 inline void advance(Qpu& qpu, unsigned count) {
     qpu.now += count * slot_clocks;
@@ -227,7 +219,6 @@ bool Engine::check_restrictions(Qpu& qpu, Operation& operation) {
             if (outdated == 0) continue;
             problem.lane = std::countr_zero(outdated);
         }
-        if (violation.restriction == isa::Restriction::same_destination && copies_twice(instruction)) continue;
         log_.report(qpu.site(), problem, [&] { return violation.message; });
         is_sound = false;
     }

@@ -140,9 +140,17 @@ std::uint64_t forbidden_after(const Instruction& instruction) {
     return forbids;
 }
 
+/// Both ALUs move one operand to one accumulator, so they cannot disagree. py-videocore ends every program so.
+bool copies_twice(const Instruction& instruction) {
+    const auto& add = instruction.add;
+    const auto& mul = instruction.mul;
+    return waddr::is_accumulator(add.waddr) && add.op == AddOp::bit_or && mul.op == MulOp::v8min && add.a == add.b &&
+           mul.a == add.a && mul.b == add.a && !rotates(instruction) && !instruction.pm;
+}
+
 bool writes_collide(const Instruction& instruction) {
     const auto [add, mul] = writes_of(instruction);
-    if (add.address != mul.address || add.address == waddr::nop) return false;
+    if (add.address != mul.address || add.address == waddr::nop || copies_twice(instruction)) return false;
     if (waddr::is_accumulator(add.address) || add.address == waddr::r5rep) {
         return add.condition != opposite(mul.condition);
     }

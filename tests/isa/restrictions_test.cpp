@@ -72,6 +72,7 @@ TEST(Restrictions, SemaphoreWrite) {
 TEST(Restrictions, SameDestination) {
     EXPECT_EQ(broken("mov r0, r1; mov r0, r2"), "7@0");
     EXPECT_EQ(broken("mov.ifz r0, r1; mov.ifnz r0, r2"), "");
+    EXPECT_EQ(broken("mov r0, r1; mov r0, r1"), "");
     EXPECT_EQ(broken("mov.ifz irq, r1; mov.ifnz irq, r2"), "7@0");
     EXPECT_EQ(broken("mov ra0, r1; mov rb0, r2"), "");
 }
