@@ -24,6 +24,9 @@ public:
     /// Returns when the transfer will be complete.
     Cycle start(const Transfer& transfer, const Site& site, SystemBus& bus);
 
+    /// Transfers take no time from now on.
+    void make_instant() { timed_ = false; }
+
     /// When the next row is due to move.
     [[nodiscard]] Cycle next_row_at() const { return next_row_at_; }
     void move_next_row(Vpm& vpm, Memory& memory);

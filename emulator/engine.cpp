@@ -71,6 +71,20 @@ void Engine::clear_caches(const CacheSelection& caches) {
     }
 }
 
+void Engine::observe(Observer* observer) {
+    observer_ = observer;
+    for (const Qpu& qpu : qpus_) {
+        if (observer_ != nullptr && qpu.has_program()) observer_->started_program(qpu.site(), qpu.program);
+    }
+}
+
+void Engine::idealise(const Ideals& ideals) {
+    ideals_ = {ideals_.caches || ideals.caches, ideals_.dma || ideals.dma, ideals_.mutex || ideals.mutex};
+    if (ideals.caches) system_.make_instant();
+    if (ideals.dma) vdr_.make_instant();
+    if (ideals.dma) vdw_.make_instant();
+}
+
 void Engine::dispatch() {
     // A program that comes later can free those that wait for it.
     if (!waiting_.empty() && (status_ == Status::finished || status_ == Status::deadlock)) status_ = Status::running;
@@ -101,6 +115,7 @@ void Engine::start_program(Qpu& qpu, Cycle time) {
     qpu.textures = {};
     qpu.swaps_tmus = qpu.index % qpus_per_slice >= 2;
     qpu.vpm = {.write_setup = qpu.vpm.write_setup};
+    if (observer_ != nullptr) observer_->started_program(qpu.site(), qpu.program);
     schedule(qpu);
 }
 
@@ -114,6 +129,7 @@ void Engine::end_program(Qpu& qpu) {
     if (mutex_.holder == qpu.index) {
         log_.report(qpu.site(), {}, [] { return "the program ends while it holds the mutex"; });
     }
+    if (observer_ != nullptr) observer_->ended_program(qpu.site());
     ++programs_completed_;
     qpu.state = QpuState::idle;
     schedule(qpu);

@@ -18,6 +18,7 @@
 #include "emulator/dma.h"
 #include "emulator/machine.h"
 #include "emulator/memory_system.h"
+#include "emulator/observer.h"
 #include "emulator/qpu.h"
 #include "emulator/slice.h"
 
@@ -58,6 +59,8 @@ private:
     void prepare_code(Address entry);
     void survey_code();
     void clear_caches(const CacheSelection& caches);
+    void observe(Observer* observer);
+    void idealise(const Ideals& ideals);
     void dispatch();
     void start_program(Qpu& qpu, Cycle time);
     void end_program(Qpu& qpu);
@@ -97,6 +100,7 @@ private:
     void write_unit(Qpu& qpu, const UnitWrite& write, bool first_lane_holds);
     void request_lookup(Qpu& qpu, std::uint8_t address, const Lanes& lanes);
     void request_texture(Qpu& qpu, unsigned tmu, Tmu& unit, const Lanes& s);
+    TmuQueue::Lookup look_up(const Qpu& qpu, Tmu& unit, const Lanes& addresses);
     void start_sfu(Qpu& qpu, std::uint8_t address, const Lanes& operands);
     void set_up_read(Qpu& qpu, std::uint32_t word);
     void set_up_write(Qpu& qpu, std::uint32_t word);
@@ -129,6 +133,8 @@ private:
 
     Board board_;
     MachineOptions options_;
+    Ideals ideals_;
+    Observer* observer_ = nullptr;
     Status status_ = Status::finished;
     Cycle now_ = 0;
     Cycle horizon_ = 0;

@@ -98,6 +98,7 @@ inline bool Engine::enter_line(Qpu& qpu) {
         if (!has_turn(qpu)) return false;
         catch_up_dma(qpu.now);
         ready = cache.fetch(qpu.pc, qpu.now, system_);
+        if (ideals_.caches) ready = 0;
     }
     std::uint32_t next = code_.line(qpu.line).successors[qpu.has_jumped ? 1 : 0];
     if (code_.line(next).address != line_of(qpu.pc)) {
@@ -236,6 +237,7 @@ void Engine::report_flaw(Qpu& qpu, const Flaw& flaw) {
 }
 
 void Engine::stall(Qpu& qpu, Cycle until, Stall reason) {
+    if (observer_ != nullptr) observer_->stalled(qpu.site(), reason, until);
     qpu.stalls.of(reason) += until - qpu.now;
     code_.line(qpu.line).stalls[index_in_line(qpu.pc)].of(reason) += until - qpu.now;
     qpu.stall = reason;

@@ -9,13 +9,13 @@ Machine::Machine(const Board& board, const MachineOptions& options) : Machine(bo
 Machine::Machine(const Board& board, const MachineOptions& options, Memory memory)
     : engine_(std::make_unique<Engine>(board, options, std::move(memory))) {}
 
-Machine::Machine(const Machine& other) : engine_(std::make_unique<Engine>(*other.engine_)) {}
+Machine::Machine(const Machine& other) : engine_(std::make_unique<Engine>(*other.engine_)) { observe(nullptr); }
 Machine::Machine(Machine&& other) noexcept = default;
 Machine& Machine::operator=(Machine&& other) noexcept = default;
 Machine::~Machine() = default;
 
 Machine& Machine::operator=(const Machine& other) {
-    if (this != &other) engine_ = std::make_unique<Engine>(*other.engine_);
+    if (this != &other) *this = Machine(other);
     return *this;
 }
 
@@ -34,6 +34,9 @@ Status Machine::pass_time_until(Cycle time) {
     if (status == Status::finished || status == Status::deadlock) engine_->now_ = std::max(now(), next_slot(time));
     return status;
 }
+
+void Machine::observe(Observer* observer) { engine_->observe(observer); }
+void Machine::idealise(const Ideals& ideals) { engine_->idealise(ideals); }
 
 void Machine::abort() { engine_->abort(); }
 Status Machine::status() const { return engine_->status_; }

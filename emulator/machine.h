@@ -22,6 +22,13 @@ struct MachineOptions {
     bool scalar = false;
 };
 
+/// Costs that a what-if run takes away. No chip is like this: it shows the most that removing one could gain.
+struct Ideals {
+    bool caches = false;  ///< A miss of an instruction, uniform or TMU cache costs no more than a hit.
+    bool dma = false;     ///< A transfer is complete as it starts.
+    bool mutex = false;   ///< Any number of QPUs can hold it, so results may be wrong.
+};
+
 enum class Status : std::uint8_t {
     finished,  ///< No program is running or queued.
     running,
@@ -57,6 +64,7 @@ struct QpuView {
 };
 
 class Engine;
+class Observer;
 
 /// A V3D with its memory. A machine is a value: a copy is cheap, is independent, and goes on to the same results.
 /// However a run is cut into steps, it gives the same cycles and the same bits.
@@ -91,6 +99,11 @@ public:
     Status pass_time_until(Cycle time);
     /// Drops every program and frees the mutex and the semaphores, as a reset of the V3D does.
     void abort();
+
+    /// The observer must last while the machine runs, or until it is replaced. A copy of the machine has none.
+    void observe(Observer* observer);
+    /// For good. Only while no QPU has issued anything of its program.
+    void idealise(const Ideals& ideals);
 
     [[nodiscard]] Status status() const;
     /// Clocks since the machine was made; always a multiple of slot_clocks.

@@ -19,6 +19,8 @@ public:
     [[nodiscard]] unsigned stale_words(Address address, const LineWords& words) const;
 
     void clear_l2c() { l2c_.clear(); }
+    /// Refills take no time from now on.
+    void make_instant() { timed_ = false; }
 
     Memory memory;
     SystemBus bus;

@@ -34,7 +34,7 @@ void Engine::grant(Qpu& qpu, Cycle time) {
 }
 
 bool Engine::acquire_mutex(Qpu& qpu) {
-    if (std::exchange(qpu.is_granted, false)) return true;
+    if (std::exchange(qpu.is_granted, false) || ideals_.mutex) return true;
     if (mutex_.holder) return block(qpu, Stall::mutex);
     if (!has_reached(qpu, mutex_.free_at, Stall::mutex)) return false;
     mutex_.holder = qpu.index;
@@ -42,6 +42,8 @@ bool Engine::acquire_mutex(Qpu& qpu) {
 }
 
 void Engine::release_mutex(Qpu& qpu) {
+    if (observer_ != nullptr) observer_->released_mutex(qpu.site());
+    if (ideals_.mutex) return;
     if (mutex_.holder != qpu.index) {
         log_.report(qpu.site(), {}, [] { return "the QPU releases the mutex, which it does not hold"; });
     }

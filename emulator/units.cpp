@@ -84,7 +84,9 @@ void Engine::read_units(Qpu& qpu, const Operation& operation) {
         if (instruction.raddr_a == address) qpu.registers[Slot::input_a] = value;
         if (instruction.raddr_b == address) qpu.registers[Slot::input_b] = value;
     };
+    if (observer_ != nullptr && (operation.uses & use::mutex) != 0) observer_->acquired_mutex(qpu.site());
     if ((operation.uses & use::uniform) != 0) {
+        if (observer_ != nullptr) observer_->read_uniform(qpu.site(), qpu.uniforms.next_address());
         deliver(isa::raddr::unif, broadcast(qpu.uniforms.read(qpu.site(), slice_of(qpu).uniforms, system_, log_)));
         // The tracker sees this for t, r and b.
         for (const UnitWrite& write : operation.unit_writes) {
@@ -151,7 +153,14 @@ void Engine::request_lookup(Qpu& qpu, std::uint8_t address, const Lanes& lanes) 
     }
     Tmu& unit = slice_of(qpu).tmus[qpu.swaps_tmus ? 1 - tmu : tmu];
     if (is_texture) return request_texture(qpu, tmu, unit, lanes);
-    lookups.push() = unit.look_up(lanes, qpu.site(), system_, log_);
+    lookups.push() = look_up(qpu, unit, lanes);
+}
+
+inline TmuQueue::Lookup Engine::look_up(const Qpu& qpu, Tmu& unit, const Lanes& addresses) {
+    TmuQueue::Lookup lookup = unit.look_up(addresses, qpu.site(), system_, log_);
+    if (observer_ != nullptr)
+        observer_->looked_up(qpu.site(), &unit - slice_of(qpu).tmus.data(), addresses, lookup.ready);
+    return lookup;
 }
 
 /// Each tap of the filter is timed as a direct lookup, for want of measurements.
@@ -159,7 +168,7 @@ void Engine::request_texture(Qpu& qpu, unsigned tmu, Tmu& unit, const Lanes& s) 
     const std::uint64_t requests = unit.requests;
     Cycle ready = qpu.now + whole_clocks(board_.timing.tmu_latency_clocks);
     TextureResult result = sample_texture(qpu.textures[tmu], s, [&](const Lanes& addresses) {
-        const TmuQueue::Lookup tap = unit.look_up(addresses, qpu.site(), system_, log_);
+        const TmuQueue::Lookup tap = look_up(qpu, unit, addresses);
         ready = tap.ready;
         return tap.data;
     });
@@ -251,6 +260,7 @@ void Engine::start_transfer(Qpu& qpu, Direction direction, Address address) {
     transfer.check(qpu.site(), system_.memory, log_);
     DmaEngine& engine = loads ? vdr_ : vdw_;
     (loads ? dma.load_done : dma.store_done) = engine.start(transfer, qpu.site(), system_.bus);
+    if (observer_ != nullptr) observer_->started_transfer(qpu.site(), transfer, loads ? dma.load_done : dma.store_done);
     if ((loads ? vdw_ : vdr_).next_row_at() == never) return;
     for (unsigned row = 0; row < transfer.rows(); ++row) {
         if (check_race(qpu, loads ? "the DMA load changes" : "the DMA store reads", transfer.words(row),

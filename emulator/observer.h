@@ -1,0 +1,26 @@
+#pragma once
+
+#include "emulator/diagnostic_log.h"
+#include "emulator/transfer.h"
+
+namespace qpulab::emulator {
+
+/// Is told what the QPUs do to the units, and can change nothing. Each QPU's events come in order of time, and so do
+/// each unit's, but one QPU can be ahead of another.
+class Observer {
+public:
+    virtual ~Observer() = default;
+
+    virtual void started_program(const Site& /*site*/, std::uint64_t /*program*/) {}
+    virtual void ended_program(const Site& /*site*/) {}
+    /// A wait for another QPU is told when it is over, and so never in a deadlock.
+    virtual void stalled(const Site& /*site*/, Stall /*reason*/, Cycle /*until*/) {}
+    virtual void read_uniform(const Site& /*site*/, Address /*address*/) {}
+    /// `tmu` is the unit of the QPU's slice, after any swapping.
+    virtual void looked_up(const Site& /*site*/, unsigned /*tmu*/, const Lanes& /*addresses*/, Cycle /*ready*/) {}
+    virtual void started_transfer(const Site& /*site*/, const Transfer& /*transfer*/, Cycle /*done*/) {}
+    virtual void acquired_mutex(const Site& /*site*/) {}
+    virtual void released_mutex(const Site& /*site*/) {}
+};
+
+}  // namespace qpulab::emulator
