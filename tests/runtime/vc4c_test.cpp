@@ -21,7 +21,8 @@ protected:
 
     /// Stores r0 at the address in r1, and ends.
     static std::string store_and_end() {
-        return "shl r2, qpu_num, 7\nldi r3, vdw_setup_0(1, 16, dma_h32(0, 0))\nadd r2, r2, r3\nldi r3, vpm_setup(1, 1, "
+        return "mov r2, qpu_num\nshl r2, r2, 7\nldi r3, vdw_setup_0(1, 16, dma_h32(0, 0))\nadd r2, r2, r3\nldi r3, "
+               "vpm_setup(1, 1, "
                "h32(0))\n"
                "add vw_setup, r3, qpu_num\nmov vpm, r0\nmov vw_setup, r2\nmov vw_addr, r1\nread vw_wait\nldi irq, "
                "1\nthrend\nnop\nnop";
@@ -62,10 +63,10 @@ protected:
 };
 
 TEST_F(Vc4c, AKernelThatLoopsOverItsGroupsStartsOnceOnEachQpu) {
-    const Vc4cWriter module{
-        .parameters = {out},
-        .implicit_uniforms = 0x1c03f,
-        .assembly = gather(0, 6) + "shl r1, qpu_num, 6\nadd r1, r1, unif\n" + gather(6, 3) + store_and_end()};
+    const Vc4cWriter module{.parameters = {out},
+                            .implicit_uniforms = 0x1c03f,
+                            .assembly = gather(0, 6) + "mov r1, qpu_num\nshl r1, r1, 6\nadd r1, r1, unif\n" +
+                                        gather(6, 3) + store_and_end()};
     const RunResult result = run(module, "global = [8, 9]\nlocal = [2, 3]\n[args]\nout = { count = 192 }");
     EXPECT_EQ(result.report.qpus_used(), 6U);
     EXPECT_EQ(words_at(result, 16, 9), (Words{2, 0x010302, 0x001, 4, 3, 1, 4, 3, 1}));
