@@ -16,6 +16,7 @@ if(NOT QPULAB_EMULATOR_ONLY)
     add_subdirectory(compiler)
     add_subdirectory(runtime)
     add_subdirectory(cli)
+    add_subdirectory(examples/pass-plugin)
 endif()
 
 if(QPULAB_BUILD_TESTS)

@@ -112,10 +112,27 @@ int translate(const Request& request, const std::string& format) {
     return success;
 }
 
+/// What `compile` writes when neither `--emit` nor the name of the output says.
+std::string_view usual_format(const Request& request) {
+    const compiler::Options& options = request.compilation.rest;
+    if (!options.stop_after || request.json) return request.output ? "program" : "asm";
+    const std::vector<compiler::PassDescription> passes = compiler::describe_passes(options);
+    const auto last = std::ranges::find(passes, *options.stop_after, &compiler::PassDescription::name);
+    return last->makes == compiler::Language::llvm_ir ? "llvm" : "mir";
+}
+
 }  // namespace
 
-int compile(const Request& request) {
-    return translate(request, format_of(request, request.output ? "program" : "asm"));
+int compile(const Request& request) { return translate(request, format_of(request, usual_format(request))); }
+
+int optimise(const Request& request) {
+    const compiler::Source source{request.file, read_text(request.file), compiler::Language::machine_ir};
+    compiler::Options options = request.compilation.rest;
+    options.verify_each = true;
+    const auto [text, messages] = compiler::run_machine_passes(source, request.passes, options);
+    print_message(messages);
+    write_output(request, "mir", text);
+    return success;
 }
 
 int assemble(const Request& request) {
@@ -131,7 +148,7 @@ int assemble(const Request& request) {
 int disassemble(const Request& request) { return translate(request, "asm"); }
 
 int list_passes(const Request& request) {
-    const std::vector<compiler::PassDescription> passes = compiler::describe_passes();
+    const std::vector<compiler::PassDescription> passes = compiler::describe_passes(request.compilation.rest);
     if (request.json) {
         print(runtime::to_json(passes));
         return success;

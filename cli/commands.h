@@ -44,6 +44,7 @@ struct Request {
     std::optional<std::string> kernel;
     std::optional<std::string> source;
     std::optional<std::string> save_folder;
+    std::vector<std::string> passes;
     bool json = false;
     CompileFlags compilation;
     SimulationFlags simulation;
@@ -54,6 +55,8 @@ struct Request {
 [[nodiscard]] int assemble(const Request& request);
 [[nodiscard]] int disassemble(const Request& request);
 [[nodiscard]] int list_passes(const Request& request);
+[[nodiscard]] int optimise(const Request& request);
+[[nodiscard]] int bisect(const Request& request);
 
 /// To standard output. Throws InputError if that fails.
 void print(std::string_view text);

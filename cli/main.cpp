@@ -35,7 +35,9 @@ public:
         add_compile();
         add_assemble();
         add_disassemble();
-        add_json(add("passes", "List the compiler's passes, in order", list_passes, "qpulab passes"));
+        add_passes();
+        add_optimise();
+        add_bisect();
     }
 
     int execute(int argc, char** argv) {
@@ -100,6 +102,31 @@ private:
         add_file(command, "FILE", "A .hex or .bin file, or a compiled program");
         add_output(command);
         add_text(command, "--kernel", request_.kernel, "NAME", "Print this kernel alone");
+    }
+
+    void add_passes() {
+        CLI::App& command = add("passes", "List the compiler's passes, in order", list_passes, "qpulab passes");
+        add_plugins(command);
+        add_json(command);
+    }
+
+    void add_optimise() {
+        CLI::App& command = add("opt", "Run passes on machine IR, text to text", optimise,
+                                "qpulab opt saxpy.mir --passes merge-constants,spill,allocate");
+        add_file(command, "FILE", "Machine IR, as from compile --stop-after");
+        add_output(command);
+        add_repeated(command, "--passes", request_.passes, "A,B", "The passes, in order; with none, it only verifies")
+            ->delimiter(',');
+        add_pass_inspection(command);
+    }
+
+    void add_bisect() {
+        CLI::App& command = add("bisect", "Name the first pass that changes a launch's result", bisect,
+                                "qpulab bisect saxpy.toml --plugin my_pass.so");
+        add_file(command, "LAUNCH", "A launch file");
+        add_json(command);
+        add_compilation(command);
+        add_simulation(command);
     }
 
     static CLI::Option* add_text(CLI::App& command, const std::string& name, std::optional<std::string>& text,
@@ -168,9 +195,33 @@ private:
                      ->delimiter(','),
                  add_choice(command, "--lanes", options.lanes, {"auto", "items", "vector"}, "What the 16 lanes hold"),
                  add_choice(command, "--loads", options.loads, {"auto", "tmu", "dma"}, "How memory is read"),
-                 command.add_flag("--verify-each", options.verify_each, "Check the compiler's work after every pass"),
              }) {
             option->group("Compiling");
+        }
+        add_pass_inspection(command);
+    }
+
+    CLI::Option* add_plugins(CLI::App& command) {
+        return add_repeated(command, "--plugin", request_.compilation.rest.plugins, "FILE",
+                            "Add the passes of a shared library");
+    }
+
+    void add_pass_inspection(CLI::App& command) {
+        compiler::Options& options = request_.compilation.rest;
+        for (CLI::Option* option : {
+                 add_plugins(command),
+                 add_repeated(command, "--print-after", options.print_after, "PASS",
+                              "Print the IR after this pass, or after 'all'")
+                     ->delimiter(','),
+                 add_text(command, "--stop-after", options.stop_after, "PASS",
+                          "Run no optional pass after this one; give the IR as it leaves it"),
+                 command
+                     .add_flag("--remarks{all}", options.remarks,
+                               "Say what passes did, and why not; --remarks=PASS for one alone")
+                     ->delimiter(','),
+                 command.add_flag("--verify-each", options.verify_each, "Check the compiler's work after every pass"),
+             }) {
+            option->group("Looking at passes");
         }
     }
 

@@ -17,4 +17,14 @@ add_subdirectory(mir)
 add_subdirectory(passes)
 add_subdirectory(regalloc)
 add_subdirectory(emit)
-target_sources(qpulab_compiler PRIVATE back_end.cpp compiler.cpp pass_selection.cpp)
+target_sources(qpulab_compiler PRIVATE compiler.cpp machine_passes.cpp pass_manager.cpp)
+
+# qpulab::plugin is all that a plugin builds against: the public headers, and nothing else of the tree.
+foreach(header compiler/plugin.h compiler/mir/definitions.h compiler/mir/function.h compiler/mir/instruction.h
+        compiler/mir/opcodes.h compiler/mir/operand.h compiler/mir/pass.h isa/data_type.h isa/debug_info.h
+        isa/instruction.h isa/launch_contract.h isa/program.h isa/registers.h)
+    configure_file(${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/include/${header} COPYONLY)
+endforeach()
+add_library(qpulab_plugin INTERFACE)
+add_library(qpulab::plugin ALIAS qpulab_plugin)
+target_include_directories(qpulab_plugin INTERFACE ${PROJECT_BINARY_DIR}/include)

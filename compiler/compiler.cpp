@@ -1,14 +1,13 @@
 #include "compiler/compiler.h"
 
 #include <algorithm>
+#include <stdexcept>
 
-#include "compiler/back_end.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/middle/pipeline.h"
-#include "compiler/mir/machine.h"
 #include "compiler/mir/parse.h"
 #include "compiler/mir/print.h"
-#include "compiler/pass_selection.h"
+#include "compiler/pass_manager.h"
 #include "compiler/select/select.h"
 #include "support/error.h"
 #include "support/spelling.h"
@@ -16,95 +15,150 @@
 namespace qpulab::compiler {
 namespace {
 
-using Functions = std::vector<mir::Function>;
-
-constexpr PassDescription select_pass{"select", "Chooses instructions, and turns divergent branches into lane masks"};
-
-middle::PassControl control_for(const Options& options) {
-    return {[&options](const PassDescription& pass) { return is_on(pass, options); }, options.verify_each};
-}
-
-void check_options(const Options& options) {
-    check_pass_names(options);
-    if (options.lanes == LaneUse::vector) {
-        throw InputError("--lanes vector is not supported yet: each lane runs a work-item of its own");
-    }
-}
-
-Compiled<Functions> select_kernels(const Source& source, const Options& options) {
-    const middle::PassControl control = control_for(options);
-    frontend::Unit unit(source, options);
-    middle::optimise(unit, control);
-    Compiled<Functions> selected{.warnings = unit.warnings()};
-    for (const isa::Kernel& kernel : unit.kernels()) {
-        for (const isa::Guard& guard : options.guards) {
-            const middle::LegalKernel legal = middle::legalise(unit, kernel, guard, control);
-            selected.output.push_back(select::select_instructions(legal, kernel, guard, {options.loads}));
+class Compilation {
+public:
+    Compilation(const Source& source, const Options& options) : source_(source), options_(options), passes_(options) {
+        if (options.lanes == LaneUse::vector) {
+            throw InputError("--lanes vector is not supported yet: each lane runs a work-item of its own");
         }
     }
-    return selected;
-}
 
-Functions read_machine_ir(const Source& source, const Options& options) {
-    Functions functions = mir::parse(source.text, source.path);
-    std::vector<std::string> names;
-    for (const mir::Function& function : functions) {
-        if (function.stage > mir::Stage::ssa || mir::has_spills(function)) {
-            throw InputError({source.path}, "only machine IR from before the `spill` pass can be compiled");
-        }
-        names.push_back(function.kernel.name);
+    [[nodiscard]] PassManager& passes() { return passes_; }
+
+    template <typename Output>
+    Compiled<Output> finish(Output output) {
+        return {std::move(output), warnings_ + passes_.messages()};
     }
-    if (options.kernel) {
+
+    std::string llvm_ir() {
+        if (source_.language == Language::machine_ir)
+            throw InputError({source_.path}, "machine IR cannot become LLVM IR");
+        frontend::Unit unit(source_, options_);
+        optimise(unit);
+        const auto stop = std::ranges::find(passes_.passes(), options_.stop_after.value_or(""), &PassDescription::name);
+        if (stop == passes_.passes().end() || stop->makes != Language::llvm_ir || !passes_.text_at_stop().empty()) {
+            return frontend::print(unit.module());
+        }
+        // The pass works on one variant of one kernel at a time, so there is no one module to give.
+        for (const isa::Kernel& kernel : unit.kernels())
+            (void)middle::legalise(unit, kernel, options_.guards.front(), control());
+        return passes_.text_at_stop();
+    }
+
+    /// Calls `use` with each variant of each kernel, as it is read or selected.
+    template <typename Use>
+    void for_each_function(Use&& use) {
+        if (source_.language != Language::machine_ir) {
+            for (mir::Function& function : select_kernels()) use(function);
+            return;
+        }
+        try {
+            for (mir::Function& function : read_machine_ir()) use(function);
+        } catch (const std::logic_error& error) {
+            // Text can ask for what the chip forbids, or skip a pass that another relies on.
+            throw InputError({source_.path}, error.what());
+        }
+    }
+
+private:
+    middle::PassControl control() {
+        return {[this](const PassDescription& pass) { return passes_.is_on(pass); }, options_.verify_each,
+                [this](const PassDescription& pass, const llvm::Function& kernel) {
+                    passes_.note(pass, frontend::name_of(kernel), [&] { return frontend::print(kernel); });
+                }};
+    }
+
+    void optimise(frontend::Unit& unit) {
+        warnings_ = unit.warnings();
+        middle::optimise(unit, control());
+    }
+
+    std::vector<mir::Function> select_kernels() {
+        frontend::Unit unit(source_, options_);
+        optimise(unit);
+        select::Choices choices{.loads = options_.loads};
+        for (const select::Choice& choice : select::optional_choices)
+            choices.*choice.is_on = passes_.is_on(choice.description);
+
+        std::vector<mir::Function> functions;
+        for (const isa::Kernel& kernel : unit.kernels()) {
+            for (const isa::Guard& guard : options_.guards) {
+                select::ChoiceRemarks remarks;
+                const mir::Function& function = functions.emplace_back(select::select_instructions(
+                    middle::legalise(unit, kernel, guard, control()), kernel, guard, choices, remarks));
+                for (const select::Choice& choice : select::optional_choices) {
+                    passes_.show_remarks(choice.description.name, function, remarks.*choice.remarks);
+                }
+                passes_.show_remarks(select_pass.name, function, remarks.selection);
+                passes_.note_selected(function);
+            }
+        }
+        return functions;
+    }
+
+    [[nodiscard]] std::vector<mir::Function> read_machine_ir() const {
+        std::vector<mir::Function> functions = mir::parse(source_.text, source_.path);
+        if (!options_.kernel) return functions;
+        std::vector<std::string> names;
+        names.reserve(functions.size());
+        for (const mir::Function& function : functions) names.push_back(function.kernel.name);
         std::erase_if(functions,
-                      [&](const mir::Function& function) { return function.kernel.name != *options.kernel; });
-        if (functions.empty()) throw InputError({source.path}, unknown_name("kernel", *options.kernel, names));
+                      [&](const mir::Function& function) { return function.kernel.name != options_.kernel; });
+        if (functions.empty()) throw InputError({source_.path}, unknown_name("kernel", *options_.kernel, names));
+        return functions;
     }
-    return functions;
-}
 
-Compiled<Functions> to_machine_ir(const Source& source, const Options& options) {
-    check_options(options);
-    Compiled<Functions> compiled = source.language == Language::machine_ir
-                                       ? Compiled<Functions>{read_machine_ir(source, options)}
-                                       : select_kernels(source, options);
-    for (mir::Function& function : compiled.output) optimise_machine_ir(function, options);
-    return compiled;
+    const Source& source_;
+    const Options& options_;
+    PassManager passes_;
+    std::string warnings_;
+};
+
+template <typename Run>
+Compiled<std::string> print_after_running(const Source& source, const Options& options, Run&& run) {
+    Compilation compilation(source, options);
+    std::string text;
+    compilation.for_each_function([&](mir::Function& function) {
+        run(compilation.passes(), function);
+        text += (text.empty() ? "" : "\n") + mir::print(function);
+    });
+    return compilation.finish(std::move(text));
 }
 
 }  // namespace
 
 Compiled<isa::Program> compile(const Source& source, const Options& options) {
-    auto [functions, warnings] = to_machine_ir(source, options);
+    Compilation compilation(source, options);
     isa::Program program;
-    for (mir::Function& function : functions) {
+    compilation.for_each_function([&](mir::Function& function) {
         if (program.kernels.empty() || program.kernels.back().name != function.kernel.name) {
             program.kernels.push_back(function.kernel);
         }
-        program.kernels.back().variants.push_back(generate_code(std::move(function), options));
-    }
-    return {std::move(program), std::move(warnings)};
+        program.kernels.back().variants.push_back(compilation.passes().generate_code(std::move(function)));
+    });
+    return compilation.finish(std::move(program));
 }
 
 Compiled<std::string> compile_to_llvm_ir(const Source& source, const Options& options) {
-    check_options(options);
-    if (source.language == Language::machine_ir) throw InputError({source.path}, "machine IR cannot become LLVM IR");
-    frontend::Unit unit(source, options);
-    middle::optimise(unit, control_for(options));
-    return {frontend::print(unit.module()), unit.warnings()};
+    Compilation compilation(source, options);
+    return compilation.finish(compilation.llvm_ir());
 }
 
 Compiled<std::string> compile_to_machine_ir(const Source& source, const Options& options) {
-    auto [functions, warnings] = to_machine_ir(source, options);
-    std::string text;
-    for (const mir::Function& function : functions) text += (text.empty() ? "" : "\n") + mir::print(function);
-    return {std::move(text), std::move(warnings)};
+    return print_after_running(source, options,
+                               [](PassManager& passes, mir::Function& function) { passes.run_to_stop(function); });
 }
 
-std::vector<PassDescription> describe_passes() {
-    std::vector<PassDescription> passes = middle::describe_passes();
-    passes.push_back(select_pass);
-    for (const MachinePass& pass : machine_passes()) passes.push_back(pass.description);
-    return passes;
+Compiled<std::string> run_machine_passes(const Source& source, const std::vector<std::string>& passes,
+                                         const Options& options) {
+    return print_after_running(source, options, [&](PassManager& manager, mir::Function& function) {
+        for (const std::string& name : passes) {
+            manager.run_named(name, function);
+            if (name == options.stop_after) break;
+        }
+    });
 }
+
+std::vector<PassDescription> describe_passes(const Options& options) { return PassManager(options).passes(); }
 
 }  // namespace qpulab::compiler

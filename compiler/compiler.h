@@ -34,14 +34,19 @@ struct Compiled {
 /// The machine IR of the kernels before register allocation, which compiles as a source in its turn.
 [[nodiscard]] Compiled<std::string> compile_to_machine_ir(const Source& source, const Options& options);
 
+/// Machine IR after exactly these passes, in this order, whatever the options enable.
+[[nodiscard]] Compiled<std::string> run_machine_passes(const Source& source, const std::vector<std::string>& passes,
+                                                       const Options& options);
+
 struct PassDescription {
     std::string_view name;
     std::string_view summary;
     bool optional = false;
     int level = 0;  ///< The lowest optimisation level at which it runs unasked.
+    Language makes = Language::llvm_ir;
 };
 
-/// Every pass, in the order they run.
-[[nodiscard]] std::vector<PassDescription> describe_passes();
+/// Every pass in the order they run, those of the options' plugins included.
+[[nodiscard]] std::vector<PassDescription> describe_passes(const Options& options = {});
 
 }  // namespace qpulab::compiler

@@ -26,6 +26,13 @@ struct Options {
     std::vector<isa::Guard> guards{{.distinct_buffers = true}, {}};
     /// Verifies the IR after every pass, and proves the register allocation.
     bool verify_each = false;
+    /// Shared libraries that add passes (compiler/plugin.h).
+    std::vector<std::string> plugins;
+    /// No optional pass runs after this one; and IR, where that is what is asked for, is given as this one leaves it.
+    std::optional<std::string> stop_after;
+    /// The IR after these passes, and the remarks of those, go to Compiled::warnings. `all` names every pass.
+    std::vector<std::string> print_after;
+    std::vector<std::string> remarks;
 };
 
 }  // namespace qpulab::compiler

@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 qpulab_library(runtime
     SOURCES
+        bisect.cpp
         data/buffer.cpp
         data/npy.cpp
         data/scalars.cpp

@@ -170,6 +170,12 @@ std::vector<Bundle> bundles_of(const Block& block) {
     return bundles;
 }
 
+void unbundle(Block& block) {
+    std::erase_if(block.instructions, [](const Instruction& operation) { return operation.opcode == Opcode::nop; });
+    for (Instruction& operation : block.instructions) operation.is_paired = false;
+    block.terminator().immediate = 0;
+}
+
 bool falls_through(const Function& function, BlockId block) {
     const std::vector<BlockId>& successors = function.blocks[block].successors;
     return successors.size() == 1 && successors[0] == block + 1;

@@ -24,6 +24,9 @@ inline constexpr std::uint32_t semaphore_entry_words = isa::branch_delay_slots;
 /// All of a block's bundles but its terminator.
 [[nodiscard]] std::vector<Bundle> bundles_of(const mir::Block& block);
 
+/// Gives each operation an instruction of its own again, and empties the delay slots and drops the nops.
+void unbundle(mir::Block& block);
+
 /// Whether a block's terminator takes no instruction, because the QPU runs on into the next block.
 [[nodiscard]] bool falls_through(const mir::Function& function, mir::BlockId block);
 

@@ -63,7 +63,7 @@ Changed pad_hazards(Function& function, Remarks& /*remarks*/) {
             while (must_wait(bundle)) issue({&nop, 1}, padded);
             issue(bundle, padded);
         }
-        padded.push_back(block.terminator());
+        padded.emplace_back(block.terminator()).immediate = 0;
         changed |= padded.size() != block.instructions.size();
         block.instructions = std::move(padded);
         // A branch and its delay slots outlast every hazard.

@@ -18,7 +18,7 @@ inline constexpr std::uint32_t longest_hazard = 3;
 
 /// Inserts the nops that keep every operation clear of the hazards of those before it.
 ///
-/// Requires: Stage::lowered, with no delay slot filled.
+/// Requires: Stage::lowered. Empties the delay slots.
 mir::Changed pad_hazards(mir::Function& function, mir::Remarks& remarks);
 
 }  // namespace qpulab::emit

@@ -4,6 +4,7 @@
 #include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/ScopedPrinter.h>
 
 #include "compiler/builtins/library.h"
 #include "compiler/builtins/target.h"
@@ -63,11 +64,10 @@ Unit::Unit(const compiler::Source& source, const compiler::Options& options)
 
 Unit::~Unit() = default;
 
-std::string print(const llvm::Module& module) {
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    module.print(stream, nullptr);
-    return text;
-}
+std::string print(const llvm::Module& module) { return llvm::to_string(module); }
+
+std::string print(const llvm::Function& function) { return llvm::to_string(function); }
+
+std::string_view name_of(const llvm::Function& function) { return function.getName(); }
 
 }  // namespace qpulab::frontend

@@ -53,6 +53,9 @@ private:
 
 /// The module as text, which is a source in its turn.
 [[nodiscard]] std::string print(const llvm::Module& module);
+/// One function as text, to look at.
+[[nodiscard]] std::string print(const llvm::Function& function);
+[[nodiscard]] std::string_view name_of(const llvm::Function& function);
 
 /// The layout that debug information describes. Null stands for `void`.
 [[nodiscard]] isa::DataType data_type_of(const llvm::DIType* type);

@@ -112,10 +112,12 @@ void verify_after(std::string_view pass, const llvm::Function& kernel) {
 
 void run_passes(std::span<const Pass> passes, Job& job, const PassControl& control) {
     for (const Pass& pass : passes) {
-        if (pass.description.optional && !control.is_on(pass.description)) continue;
-        if (!pass.llvm_passes.empty()) run_llvm_passes(job.kernel, pass.llvm_passes);
-        if (pass.run != nullptr) pass.run(job);
-        if (control.verify_each) verify_after(pass.description.name, job.kernel);
+        if (!pass.description.optional || control.is_on(pass.description)) {
+            if (!pass.llvm_passes.empty()) run_llvm_passes(job.kernel, pass.llvm_passes);
+            if (pass.run != nullptr) pass.run(job);
+            if (control.verify_each) verify_after(pass.description.name, job.kernel);
+        }
+        if (control.after) control.after(pass.description, job.kernel);
     }
 }
 
@@ -134,6 +136,7 @@ void optimise(frontend::Unit& unit, const PassControl& control) {
     inline_calls(unit.module(), kernels);
     for (llvm::Function* kernel : kernels) {
         if (control.verify_each) verify_after(inline_pass.name, *kernel);
+        if (control.after) control.after(inline_pass, *kernel);
         Job job{.kernel = *kernel};
         run_passes(optimising_passes, job, control);
     }

@@ -23,6 +23,8 @@ struct PassControl {
     /// Asked about optional passes only.
     std::function<bool(const compiler::PassDescription&)> is_on;
     bool verify_each = false;
+    /// If set, it is shown the kernel at the place of each pass, whether that ran or not.
+    std::function<void(const compiler::PassDescription&, const llvm::Function&)> after;
 };
 
 /// Inlines everything into the unit's kernels and optimises them, assuming nothing about their launch.

@@ -61,20 +61,18 @@ enum class Stage : std::uint8_t {
 };
 
 struct Function {
-    isa::Kernel kernel;    ///< Without variants.
-    isa::Variant variant;  ///< All that is known so far of the variant that this will become.
     Stage stage = Stage::variables;
     std::vector<Block> blocks;  ///< In the order of the code. Nothing jumps to the first.
     ValueId value_count = 0;
-    std::uint32_t vpm_rows = 1;     ///< How many of the program's rows its loads and stores use.
-    std::uint32_t array_bytes = 0;  ///< How much of its private memory the arrays of all lanes take.
 
-    /// Sets of values that do not overlap, and should share a location.
-    std::vector<std::vector<ValueId>> webs;
-
-    // For debug information only.
-    std::vector<Binding> bindings;
-    std::map<ValueId, ValueId> originals;  ///< For each value that only carries another, that other.
+    // The other data members are internal.
+    isa::Kernel kernel;                      ///< Without variants.
+    isa::Variant variant;                    ///< All that is known so far of the variant that this will become.
+    std::uint32_t vpm_rows = 1;              ///< How many of the program's rows its loads and stores use.
+    std::uint32_t array_bytes = 0;           ///< How much of its private memory the arrays of all lanes take.
+    std::vector<std::vector<ValueId>> webs;  ///< Sets of values that do not overlap, and should share a location.
+    std::vector<Binding> bindings;           ///< For debug information only.
+    std::map<ValueId, ValueId> originals;    ///< The same: for each value that only carries another, that other.
 
     [[nodiscard]] Operand new_value(Operand::Kind kind = Operand::Kind::word) { return {kind, value_count++}; }
     [[nodiscard]] ValueId original_of(ValueId value) const;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <ranges>
+#include <span>
+#include <tuple>
 
 #include "compiler/mir/control_flow.h"
 #include "compiler/mir/print.h"
@@ -27,6 +29,9 @@ public:
         for_each_item([&](const Phi& phi) { check_phi(phi, flow); },
                       [&](const Instruction& instruction) { check_instruction(instruction); });
         if (!fault_ && function_.stage <= Stage::ssa) check_values(flow);
+        if (function_.stage == Stage::allocated)
+            for_each_block([&](const Block& block) { check_flags_are_placed(block); });
+        if (is_lowered_) for_each_block([&](const Block& block) { check_pairs(block); });
         return fault_;
     }
 
@@ -166,6 +171,35 @@ private:
                 check_source(operand, opcode == Opcode::reload || copies_slot ? Kind::spilled : Kind::word);
         }
         check_condition(instruction);
+    }
+
+    void check_flags_are_placed(const Block& block) {
+        Operand current;
+        for (const Instruction& instruction : block.instructions) {
+            ++item_;
+            require_of(instruction.flags, !instruction.flags.exists() || instruction.flags == current,
+                       "is not in the flags here: `place-flags` must come before `allocate`");
+            if (instruction.sets_flags) current = instruction.result;
+        }
+    }
+
+    // So that a bundle means the same whether its operations run at once or in turn.
+    void check_pairs(const Block& block) {
+        std::size_t first = 0;
+        std::size_t bundles = 0;
+        for (const Instruction& later : block.instructions) {
+            if (!later.is_paired) std::tie(first, bundles) = std::pair(item_, bundles + 1);
+            const auto partners = std::span(block.instructions).subspan(first, item_++ - first);
+            for (const Instruction& earlier : partners) {
+                bool depends = earlier.sets_flags && later.is_conditional();
+                for (const Operand& operand : {later.operands[0], later.operands[1], later.result}) {
+                    depends |= operand.location.is_register() && operand.location == earlier.result.location;
+                }
+                require(!depends && !is_terminator(later.opcode),
+                        "this cannot share an instruction with what comes before it");
+            }
+        }
+        require(block.terminator().immediate < bundles, "the block is too short to fill that many delay slots");
     }
 
     void check_values(const ControlFlow& flow) {

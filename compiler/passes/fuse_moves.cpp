@@ -76,6 +76,7 @@ Changed fuse_moves(Function& function, Remarks& /*remarks*/) {
     const std::vector<RegisterSet> at_starts = live_at_starts(function);
     std::size_t removed = 0;
     for (Block& block : function.blocks) {
+        emit::unbundle(block);
         RegisterSet live = live_at_end(block, at_starts);
         for (std::size_t end = block.instructions.size(); end > 0; --end) {
             const Instruction& operation = block.instructions[end - 1];

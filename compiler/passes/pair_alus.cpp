@@ -76,7 +76,7 @@ private:
 Changed pair_alus(Function& function, Remarks& remarks) {
     bool paired = false;
     for (Block& block : function.blocks) {
-        if (std::ranges::any_of(block.instructions, &Instruction::is_paired)) continue;
+        emit::unbundle(block);
         block.instructions = Packer(block.instructions, remarks).run();
         paired |= std::ranges::any_of(block.instructions, &Instruction::is_paired);
     }

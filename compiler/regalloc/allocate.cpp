@@ -204,6 +204,7 @@ void allocate_with(Function& function, const Liveness& liveness, Remarks& remark
 }
 
 Changed allocate(Function& function, Remarks& remarks) {
+    split_critical_edges(function);
     allocate_with(function, Liveness(function, ControlFlow(function)), remarks);
     return Changed::yes;
 }

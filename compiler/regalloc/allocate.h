@@ -10,7 +10,7 @@ namespace qpulab::regalloc {
 /// Requires: `spill` has run. Leaves: Stage::allocated.
 mir::Changed allocate(mir::Function& function, mir::Remarks& remarks);
 
-/// The same, trusting the liveness that it is given.
+/// The same, trusting the liveness that it is given. Critical edges must be split.
 void allocate_with(mir::Function& function, const mir::Liveness& liveness, mir::Remarks& remarks);
 
 }  // namespace qpulab::regalloc

@@ -13,6 +13,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <map>
 #include <set>
@@ -88,7 +89,7 @@ public:
         : original_(original), allocated_(allocated), usable_(allocatable_registers(allocated, has_spills(allocated))) {
         for (const Block& block : original.blocks) {
             for (const Instruction& instruction : block.instructions) {
-                if (only_names_a_constant(instruction)) constants_.emplace(instruction.result, instruction.operands[0]);
+                if (instruction.is_plain_move()) sources_.emplace(instruction.result, instruction.operands[0]);
             }
         }
     }
@@ -114,13 +115,10 @@ public:
     }
 
 private:
-    static bool only_names_a_constant(const Instruction& instruction) {
-        return instruction.is_plain_move() && instruction.operands[0].is_always_available();
-    }
-
+    /// A move makes no new value: its result is another name for its source.
     [[nodiscard]] Operand name_of(const Operand& value) const {
-        const auto constant = constants_.find(value);
-        return constant == constants_.end() ? value : constant->second;
+        const auto source = sources_.find(value);
+        return source == sources_.end() ? value : name_of(source->second);
     }
 
     [[nodiscard]] Contents follow_edge(BlockId from, BlockId to, Contents contents) const {
@@ -140,11 +138,11 @@ private:
         auto next = expected.begin();
         for (const Instruction& actual : allocated_.blocks[block].instructions) {
             std::vector<Operand> written;
-            if (is_transfer(actual.opcode) || only_names_a_constant(actual)) {
+            if (is_transfer(actual.opcode) || actual.is_plain_move()) {
                 const Operand& source = actual.operands[0];
-                written = source.is_always_available() ? std::vector{source} : contents.names_in(source.location);
+                written = source.needs_location() ? contents.names_in(source.location) : std::vector{source};
             } else {
-                next = std::find_if_not(next, expected.end(), only_names_a_constant);
+                next = std::find_if_not(next, expected.end(), std::mem_fn(&Instruction::is_plain_move));
                 if (const auto reason = compare(*next, actual, contents)) fail(block, actual, *reason);
                 if (fault_) break;
                 written = {(next++)->result};
@@ -197,7 +195,7 @@ private:
     const Function& original_;
     const Function& allocated_;
     std::vector<Location> usable_;
-    std::map<Operand, Operand> constants_;
+    std::map<Operand, Operand> sources_;
     std::optional<std::string> fault_;
 };
 

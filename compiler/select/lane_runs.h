@@ -8,8 +8,9 @@ namespace qpulab::select {
 
 /// The lanes that are running a block.
 struct LaneMask {
-    mir::Operand lanes;  ///< All ones in an active lane, else zero.
-    mir::Operand count;  ///< If it exists, the active lanes are exactly the first so many.
+    mir::Operand lanes;              ///< All ones in an active lane, else zero.
+    mir::Operand count;              ///< If it exists, the active lanes are exactly the first so many.
+    bool idle_lanes_mirror = false;  ///< The others have the ids of the last active lane.
 
     [[nodiscard]] bool is_prefix() const { return count.exists(); }
 };

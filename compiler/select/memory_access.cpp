@@ -10,31 +10,47 @@ namespace {
 using namespace mir;
 using isa::VdwSetup;
 
-/// Makes a word of the top `size` bytes.
-Operand shift_down(Builder& builder, Operand word, std::uint32_t size, Extension extension) {
-    return builder.compute(extension == Extension::sign ? Opcode::asr : Opcode::shr, word,
-                           Operand::constant(32 - 8 * size));
+std::uint32_t low_bytes(std::uint32_t size) { return (1U << 8 * size) - 1; }
+
+/// Lays narrow values side by side in words.
+std::vector<Operand> pack(Builder& builder, std::span<const Operand> values, std::uint32_t size) {
+    std::vector<Operand> words;
+    for (std::uint32_t index = 0; index < values.size(); ++index) {
+        const std::uint32_t byte = index * size % 4;
+        const bool is_on_top = byte + size == 4 || index + 1 == values.size();
+        const Operand field =
+            builder.shl(is_on_top ? values[index] : builder.bit_and(values[index], low_bytes(size)), 8 * byte);
+        if (byte == 0) words.push_back(zero);
+        words.back() = builder.compute(Opcode::bit_or, words.back(), field);
+    }
+    return words;
 }
 
 }  // namespace
 
+Operand extract(Builder& builder, Operand word, Operand address, std::uint32_t size, Extension extension) {
+    if (size == 4) return word;
+    // Shifts use the low five bits of their count, which are the position in the word.
+    const Operand position = builder.shl(address, 3);
+    if (extension == Extension::zero)
+        return builder.bit_and(builder.compute(Opcode::shr, word, position), low_bytes(size));
+    const Operand spare_bits = Operand::constant(0 - 8 * size);
+    return builder.compute(Opcode::asr, builder.compute(Opcode::shl, word, builder.sub(spare_bits, position)),
+                           spare_bits);
+}
+
+bool MemoryAccess::must_redirect_idle_lanes(const Access& access) const {
+    return !access.shape.is_uniform() && mask_.lanes != all_ones &&
+           !(mask_.idle_lanes_mirror && access.shape != Shape::varying());
+}
+
 Operand MemoryAccess::load_by_tmu(const Access& access, Extension extension) {
     Operand address = access.address;
-    if (!access.shape.is_uniform()) {
-        // The TMU fetches for every lane, so an idle one needs an address that is there and never changes.
+    if (must_redirect_idle_lanes(access)) {
         address = builder_.select(Test::is_set(mask_.lanes), address,
                                   builder_.uniform({isa::UniformKind::constants_address}));
     }
-    const Operand word = builder_.compute(Opcode::tmu_load, address);
-    if (access.size == 4) return word;
-
-    // Shifts use the low five bits of their count, which are the position in the word.
-    const Operand position = builder_.shl(access.address, 3);
-    if (extension == Extension::zero) {
-        return builder_.bit_and(builder_.compute(Opcode::shr, word, position), (1U << 8 * access.size) - 1);
-    }
-    const Operand bits_above = builder_.sub(Operand::constant(0 - 8 * access.size), position);
-    return shift_down(builder_, builder_.compute(Opcode::shl, word, bits_above), access.size, extension);
+    return extract(builder_, builder_.compute(Opcode::tmu_load, address), access.address, access.size, extension);
 }
 
 Operand MemoryAccess::load_by_dma(const Access& access, Extension extension) {
@@ -51,7 +67,7 @@ Operand MemoryAccess::load_by_dma(const Access& access, Extension extension) {
     builder_.perform(Opcode::wait_load);
     Operand word = read_row();
     if (access.shape.is_uniform()) word = builder_.compute(Opcode::broadcast, word);
-    return shift_down(builder_, builder_.shl(word, 32 - 8 * access.size), access.size, extension);
+    return extract(builder_, word, zero, access.size, extension);
 }
 
 void MemoryAccess::store(const Access& access, std::span<const Operand> values) {
@@ -69,7 +85,7 @@ void MemoryAccess::store(const Access& access, std::span<const Operand> values) 
         as_row({zero, mask_.count, access.address});
         return;
     }
-    write_rows(values);
+    write_rows(pack(builder_, values, access.size));
     if (access.shape.has_known_stride() && access.shape.stride == 0) {
         for_first_lane(builder_, mask_, access.address, as_columns);
     } else if (is_one_row && access.size == 4) {
@@ -126,7 +142,7 @@ void MemoryAccess::for_each_strided_run(const Access& access, Operand stride, co
 /// The stride between lanes to store with: the true one where it is known and a DMA can make it.
 Operand MemoryAccess::usable_stride(const Access& access, std::uint32_t bytes) {
     const Operand dense = Operand::constant(bytes);
-    if (access.shape.kind == Shape::Kind::varying) return dense;
+    if (access.shape.kind > Shape::Kind::scaled) return dense;
     Operand stride = Operand::constant(access.shape.stride);
     if (!access.shape.has_known_stride()) {
         const Operand next = builder_.compute(Opcode::rotate, access.address, all_ones);

@@ -19,15 +19,21 @@ struct Access {
 
 enum class Extension : bool { zero, sign };
 
+/// The `size` bytes that `address` points to, from the word that holds them.
+mir::Operand extract(mir::Builder& builder, mir::Operand word, mir::Operand address, std::uint32_t size,
+                     Extension extension);
+
 /// Emits accesses for the lanes of one mask, which must not be empty.
 class MemoryAccess {
 public:
     MemoryAccess(mir::Builder& builder, const LaneMask& mask) : builder_(builder), mask_(mask) {}
 
+    /// The TMU fetches for every lane, so an idle one needs an address that is there and is not being stored to.
+    [[nodiscard]] bool must_redirect_idle_lanes(const Access& access) const;
     mir::Operand load_by_tmu(const Access& access, Extension extension);
     mir::Operand load_by_dma(const Access& access, Extension extension);
 
-    /// Stores the values one after another from each lane's address; more than one only if they are words.
+    /// Stores the values one after another from each lane's address, 16 bytes at most.
     /// The transfer is still under way when the code goes on.
     void store(const Access& access, std::span<const mir::Operand> values);
 

@@ -77,13 +77,35 @@ void MemoryOperations::select_load(const llvm::LoadInst& load, MemoryAccess& mem
     const Access access = access_to(load.getPointerOperand(), load.getType());
     const bool is_signed = load.hasOneUser() && llvm::isa<llvm::SExtInst>(load.user_back());
     const Extension extension = is_signed ? Extension::sign : Extension::zero;
-    values_.define(load, tmu_loads_.contains(&load) ? memory.load_by_tmu(access, extension)
-                                                    : memory.load_by_dma(access, extension));
+    if (const auto field = plan_.field_loads.find(&load); field != plan_.field_loads.end()) {
+        const auto [kind, argument, offset] = field->second;
+        const Operand word = builder_.uniform({kind, argument, offset & ~3U});
+        values_.define(load, extract(builder_, word, Operand::constant(offset), access.size, extension));
+    } else if (plan_.tmu_loads.contains(&load)) {
+        if (memory.must_redirect_idle_lanes(access)) {
+            remarks_.mirror_idle_lanes.add(builder_.origin(),
+                                           "idle lanes are given another address: their own may be no good");
+        }
+        values_.define(load, memory.load_by_tmu(access, extension));
+    } else {
+        remarks_.selection.add(builder_.origin(),
+                               "loaded by DMA: the TMU's caches would not see a store that may reach it");
+        values_.define(load, memory.load_by_dma(access, extension));
+    }
 }
 
 void MemoryOperations::select_store(const llvm::StoreInst& store, MemoryAccess& memory) {
-    const Access access = access_to(store.getPointerOperand(), store.getValueOperand()->getType());
-    memory.store(access, std::array{values_[store.getValueOperand()]});
+    const auto found = plan_.store_groups.find(&store);
+    const std::vector group = found == plan_.store_groups.end() ? std::vector{&store} : found->second;
+    if (group.empty()) return;
+    std::vector<Operand> data;
+    data.reserve(group.size());
+    for (const llvm::StoreInst* member : group) data.push_back(values_[member->getValueOperand()]);
+    const Access access = access_to(group.front()->getPointerOperand(), store.getValueOperand()->getType());
+    if (access.shape.kind > Shape::Kind::scaled) {
+        remarks_.selection.add(builder_.origin(), "scattered store: each run of adjacent lanes takes a transfer");
+    }
+    memory.store(access, data);
 }
 
 void MemoryOperations::select_atomic(const AtomicRMWInst& atomic, MemoryAccess& memory) {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "compiler/select/adjacent_stores.h"
 #include "compiler/select/cached_loads.h"
+#include "compiler/select/choices.h"
 #include "compiler/select/divergence.h"
 #include "compiler/select/memory_access.h"
+#include "compiler/select/struct_fields.h"
 #include "compiler/select/values.h"
 
 namespace llvm {
@@ -13,16 +16,19 @@ class StoreInst;
 
 namespace qpulab::select {
 
+/// The accesses that can take a quicker way than a DMA of their own.
+struct MemoryPlan {
+    LoadSet tmu_loads;
+    FieldLoads field_loads;
+    StoreGroups store_groups;
+};
+
 /// Selects the instructions that reach memory or wait for other work-items. They act for the active lanes only.
 class MemoryOperations {
 public:
     MemoryOperations(mir::Builder& builder, Values& values, TileLoop& tiles, const Divergence& divergence,
-                     LoadSet tmu_loads)
-        : builder_(builder),
-          values_(values),
-          tiles_(tiles),
-          divergence_(divergence),
-          tmu_loads_(std::move(tmu_loads)) {}
+                     const MemoryPlan& plan, ChoiceRemarks& remarks)
+        : builder_(builder), values_(values), tiles_(tiles), divergence_(divergence), plan_(plan), remarks_(remarks) {}
 
     /// Returns false, and does nothing, for an instruction of any other kind.
     bool select(const llvm::Instruction& instruction, const LaneMask& mask);
@@ -38,7 +44,8 @@ private:
     Values& values_;
     TileLoop& tiles_;
     const Divergence& divergence_;
-    LoadSet tmu_loads_;
+    const MemoryPlan& plan_;
+    ChoiceRemarks& remarks_;
 };
 
 }  // namespace qpulab::select

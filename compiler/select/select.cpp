@@ -154,7 +154,7 @@ bool uses_local_memory(const Function& function) {
 }  // namespace
 
 Function select_instructions(const middle::LegalKernel& legal, const isa::Kernel& kernel, const isa::Guard& guard,
-                             const Choices& choices) {
+                             const Choices& choices, ChoiceRemarks& remarks) {
     Function function{.kernel = kernel, .variant = {.guard = guard, .tiling = legal.tiling}};
     llvm::DominatorTree dominators(*legal.function);
     llvm::LoopInfo loops(dominators);
@@ -166,11 +166,14 @@ Function select_instructions(const middle::LegalKernel& legal, const isa::Kernel
 
     Builder builder(function);
     builder.origin() = sources.origin_of_kernel();
-    TileLoop tiles(builder, legal.tiling, guard.local_size ? guard.local_size : kernel.required_local_size);
+    TileLoop tiles(builder, legal.tiling, guard.local_size ? guard.local_size : kernel.required_local_size,
+                   choices.mirror_idle_lanes);
     Values values(builder, tiles, layout);
-    MemoryOperations memory(
-        builder, values, tiles, divergence,
-        choices.loads == compiler::LoadPath::dma ? LoadSet{} : find_cacheable_loads(order, addresses));
+    MemoryPlan plan;
+    if (choices.loads != compiler::LoadPath::dma) plan.tmu_loads = find_cacheable_loads(order, addresses);
+    if (choices.fold_offsets) plan.field_loads = find_field_loads(order, sources, remarks.fold_offsets);
+    if (choices.combine_dma) plan.store_groups = group_adjacent_stores(order, addresses, sources, remarks.combine_dma);
+    MemoryOperations memory(builder, values, tiles, divergence, plan, remarks);
     BodySelector(order, divergence, sources, builder, tiles, values, memory).run();
     tiles.close(legal.tiling == isa::Tiling::groups && uses_local_memory(function));
     builder.finish();

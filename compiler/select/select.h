@@ -2,18 +2,15 @@
 
 #include "compiler/middle/pipeline.h"
 #include "compiler/mir/function.h"
-#include "compiler/options.h"
+#include "compiler/select/choices.h"
 
 namespace qpulab::select {
-
-struct Choices {
-    compiler::LoadPath loads = compiler::LoadPath::automatic;
-};
 
 /// Translates legal IR for one work-item into machine IR for a QPU that runs 16 at a time, under lane masks.
 ///
 /// Leaves: Stage::variables. Throws InputError if the kernel needs more memory than the limits allow.
 [[nodiscard]] mir::Function select_instructions(const middle::LegalKernel& legal, const isa::Kernel& kernel,
-                                                const isa::Guard& guard, const Choices& choices);
+                                                const isa::Guard& guard, const Choices& choices,
+                                                ChoiceRemarks& remarks);
 
 }  // namespace qpulab::select

@@ -21,7 +21,7 @@ Shape sum(Shape a, Shape b) {
 Shape times(Shape shape, std::uint32_t factor) { return {shape.kind, shape.stride * factor}; }
 
 Shape product(Shape shape, const llvm::Value* factor, Shape factor_shape, bool is_shift) {
-    if (!factor_shape.is_uniform() || shape == Shape::varying()) return Shape::varying();
+    if (!factor_shape.is_uniform() || shape == Shape::irregular()) return Shape::irregular();
     const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(factor);
     if (constant == nullptr) return Shape::scaled();
     return times(shape, is_shift ? 1U << constant->getZExtValue() % 32 : constant->getZExtValue());
@@ -36,20 +36,22 @@ bool differs_by_nature(const Instruction& instruction) {
 
 Shape either(Shape a, Shape b) {
     if (a == b) return a;
-    return a == Shape::varying() || b == Shape::varying() ? Shape::varying() : Shape::scaled();
+    return {std::max({a.kind, b.kind, Shape::Kind::scaled})};
 }
 
 Shape shape_of_result(const Instruction& instruction, llvm::function_ref<Shape(const llvm::Value*)> shape_of) {
     if (middle::called_primitive(instruction) == middle::Primitive::lane) return Shape::affine(1);
     if (differs_by_nature(instruction)) return Shape::varying();
-    if (llvm::all_of(instruction.operands(), [&](const llvm::Value* value) { return shape_of(value).is_uniform(); })) {
-        return {};
-    }
+    Shape::Kind widest = Shape::Kind::uniform;
+    for (const llvm::Value* value : instruction.operands()) widest = std::max(widest, shape_of(value).kind);
+    if (widest == Shape::Kind::uniform) return {};
+    if (widest == Shape::Kind::varying || instruction.mayReadFromMemory()) return Shape::varying();
+
     const auto operand = [&](unsigned index) { return instruction.getOperand(index); };
     const auto shape = [&](unsigned index) { return shape_of(operand(index)); };
     switch (instruction.getOpcode()) {
         case Instruction::Or:
-            if (!llvm::cast<llvm::PossiblyDisjointInst>(instruction).isDisjoint()) return Shape::varying();
+            if (!llvm::cast<llvm::PossiblyDisjointInst>(instruction).isDisjoint()) return Shape::irregular();
             [[fallthrough]];
         case Instruction::Add:
         case Instruction::GetElementPtr:
@@ -62,14 +64,14 @@ Shape shape_of_result(const Instruction& instruction, llvm::function_ref<Shape(c
             return shape(0).is_uniform() ? product(shape(1), operand(0), shape(0), false)
                                          : product(shape(0), operand(1), shape(1), false);
         case Instruction::Select:
-            return shape(0).is_uniform() ? either(shape(1), shape(2)) : Shape::varying();
+            return shape(0).is_uniform() ? either(shape(1), shape(2)) : Shape::irregular();
         case Instruction::BitCast:
         case Instruction::PtrToInt:
         case Instruction::IntToPtr:
         case Instruction::Freeze:
             return shape(0);
         default:
-            return Shape::varying();
+            return Shape::irregular();
     }
 }
 

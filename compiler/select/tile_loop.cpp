@@ -14,7 +14,8 @@ std::uint32_t volume(const isa::Extent& extent) { return extent[0] * extent[1] *
 
 }  // namespace
 
-TileLoop::TileLoop(Builder& builder, isa::Tiling tiling, const std::optional<isa::Extent>& local_size)
+TileLoop::TileLoop(Builder& builder, isa::Tiling tiling, const std::optional<isa::Extent>& local_size,
+                   bool idle_lanes_mirror)
     : builder_(builder), tiling_(tiling), local_size_(local_size), header_(builder.new_block()) {
     for (std::uint32_t dimension = 0; dimension < 3; ++dimension) {
         tile_variables_[dimension] = builder.new_variable(uniform(UniformKind::first_tile, dimension));
@@ -27,10 +28,11 @@ TileLoop::TileLoop(Builder& builder, isa::Tiling tiling, const std::optional<isa
     }
     tiles_left_ = builder.snapshot(tiles_left_variable_);
 
-    mask_ = {all_ones, count_lanes()};
-    if (mask_.count != every_lane) {
-        mask_.lanes = builder.compute(Opcode::asr, builder.sub(builder.lane(), mask_.count), Operand::constant(31));
-    }
+    mask_ = {all_ones, count_lanes(), idle_lanes_mirror};
+    position_ = builder.lane();
+    if (mask_.count == every_lane) return;
+    mask_.lanes = builder.compute(Opcode::asr, builder.sub(builder.lane(), mask_.count), Operand::constant(31));
+    if (idle_lanes_mirror) position_ = builder.compute(Opcode::min, position_, builder.sub(mask_.count, one));
 }
 
 Operand TileLoop::uniform(UniformKind kind, std::uint32_t dimension) {

@@ -11,9 +11,12 @@ namespace qpulab::select {
 class TileLoop {
 public:
     /// Emits everything that comes before the body.
-    TileLoop(mir::Builder& builder, isa::Tiling tiling, const std::optional<isa::Extent>& local_size);
+    TileLoop(mir::Builder& builder, isa::Tiling tiling, const std::optional<isa::Extent>& local_size,
+             bool idle_lanes_mirror);
 
     [[nodiscard]] mir::Operand coordinate(std::uint32_t dimension) const { return tile_.at(dimension); }
+    /// Which of the tile's 16 work-items each lane takes itself for.
+    [[nodiscard]] mir::Operand position() const { return position_; }
     [[nodiscard]] mir::Operand tiles_left() const { return tiles_left_; }
     /// The lanes of the current tile that hold a work-item.
     [[nodiscard]] const LaneMask& mask() const { return mask_; }
@@ -38,6 +41,7 @@ private:
     std::array<mir::Operand, 3> tile_;
     mir::Operand tiles_left_variable_;
     mir::Operand tiles_left_;
+    mir::Operand position_;
     LaneMask mask_;
 };
 

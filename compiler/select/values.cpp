@@ -207,7 +207,7 @@ Operand Values::compute_logic(const llvm::BinaryOperator& operation) {
 Operand Values::compute_call(const llvm::CallInst& call) {
     const auto primitive = middle::called_primitive(call);
     if (primitive == Primitive::uniform) return builder_.uniform(*middle::called_uniform(call));
-    if (primitive == Primitive::lane) return builder_.lane();
+    if (primitive == Primitive::lane) return tiles_.position();
     const Operand a = (*this)[call.getArgOperand(0)];
     if (primitive == Primitive::tile) return tiles_.coordinate(a.number);
     if (call.getIntrinsicID() == llvm::Intrinsic::fabs) return builder_.compute(Opcode::fmaxabs, a, a);

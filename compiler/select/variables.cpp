@@ -1,5 +1,6 @@
 #include "compiler/select/variables.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/IR/Instructions.h>
@@ -22,6 +23,15 @@ struct Piece {
 };
 
 using Assignments = std::map<Piece, const llvm::Value*>;
+
+/// Whether the variable is the low bits of the value, with no arithmetic to be done.
+bool only_converts(const llvm::DIExpression& expression) {
+    return llvm::all_of(expression.expr_ops(), [](const llvm::DIExpression::ExprOperand& operation) {
+        return llvm::is_contained(
+            {llvm::dwarf::DW_OP_LLVM_fragment, llvm::dwarf::DW_OP_LLVM_convert, llvm::dwarf::DW_OP_stack_value},
+            operation.getOp());
+    });
+}
 
 class VariableTracker {
 public:
@@ -133,8 +143,8 @@ private:
 
     void track_record(const llvm::DbgVariableRecord& record, Place place, std::uint32_t step) {
         const Piece piece = piece_of(record);
-        const bool is_plain = !record.isKillLocation() && !record.hasArgList() &&
-                              record.getExpression()->getNumElements() == (record.getFragment() ? 3 : 0);
+        const bool is_plain =
+            !record.isKillLocation() && !record.hasArgList() && only_converts(*record.getExpression());
         const llvm::Value* value = is_plain ? record.getVariableLocationOp(0) : nullptr;
         if (record.isAddressOfVariable()) {
             if (!record.getFragment()) variables()[piece.variable].home = layout_.home_of(value);

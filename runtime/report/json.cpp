@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "runtime/bisect.h"
+
 namespace qpulab::runtime {
 namespace {
 
@@ -132,6 +134,15 @@ std::string to_json(const std::vector<compiler::PassDescription>& passes) {
             {{"name", pass.name}, {"optional", pass.optional}, {"level", pass.level}, {"summary", pass.summary}});
     }
     return dump({{"format", format}, {"passes", list}});
+}
+
+std::string to_json(const Bisection& bisection) {
+    const auto or_null = [](const std::optional<std::string>& text) { return text ? Json(*text) : Json(); };
+    return dump({{"format", format},
+                 {"passed", !bisection.difference},
+                 {"pass", or_null(bisection.pass)},
+                 {"difference", or_null(bisection.difference)},
+                 {"builds", bisection.builds}});
 }
 
 std::string failure_json(std::string_view kind, std::string_view message) {

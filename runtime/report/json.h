@@ -18,6 +18,9 @@ namespace qpulab::runtime {
 
 [[nodiscard]] std::string to_json(const std::vector<compiler::PassDescription>& passes);
 
+struct Bisection;
+[[nodiscard]] std::string to_json(const Bisection& bisection);
+
 /// For a command that could not do its work at all.
 [[nodiscard]] std::string failure_json(std::string_view kind, std::string_view message);
 

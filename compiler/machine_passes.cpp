@@ -1,16 +1,14 @@
-#include "compiler/back_end.h"
+#include "compiler/machine_passes.h"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <stdexcept>
+#include <filesystem>
 
-#include "compiler/emit/emit.h"
 #include "compiler/emit/hazards.h"
 #include "compiler/emit/lower.h"
-#include "compiler/mir/verify.h"
-#include "compiler/pass_selection.h"
 #include "compiler/passes/build_ssa.h"
 #include "compiler/passes/fill_delay_slots.h"
 #include "compiler/passes/fuse_moves.h"
@@ -21,23 +19,27 @@
 #include "compiler/passes/predicate.h"
 #include "compiler/passes/reuse_values.h"
 #include "compiler/passes/schedule.h"
+#include "compiler/plugin.h"
 #include "compiler/regalloc/allocate.h"
-#include "compiler/regalloc/checker.h"
 #include "compiler/regalloc/coalesce.h"
 #include "compiler/regalloc/spill.h"
+#include "support/error.h"
+#include "support/spelling.h"
 
 namespace qpulab::compiler {
 namespace {
 
 using mir::Stage;
 
-constexpr PassDescription required(std::string_view name, std::string_view summary) { return {name, summary}; }
-
-constexpr PassDescription from_level(int level, std::string_view name, std::string_view summary) {
-    return {name, summary, true, level};
+constexpr PassDescription required(std::string_view name, std::string_view summary) {
+    return {name, summary, false, 0, Language::machine_ir};
 }
 
-constexpr std::array pipeline{
+constexpr PassDescription from_level(int level, std::string_view name, std::string_view summary) {
+    return {name, summary, true, level, Language::machine_ir};
+}
+
+constexpr std::array built_in_passes{
     MachinePass{required("build-ssa", "Puts machine IR into SSA form"), Stage::variables, passes::build_ssa},
     MachinePass{from_level(1, "reuse-values", "Computes each value once, and settles constant conditions"), Stage::ssa,
                 passes::reuse_values},
@@ -69,43 +71,44 @@ constexpr std::array pipeline{
                 passes::fill_delay_slots},
 };
 
-const MachinePass* position_of(std::string_view name) {
-    return std::ranges::find(pipeline, name, [](const MachinePass& pass) { return pass.description.name; });
+/// It stays loaded, since descriptions of its passes point into it.
+const Plugin& load_plugin(const std::string& path) {
+    void* library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (library == nullptr) throw InputError({path}, fmt::format("cannot load the plugin: {}", dlerror()));
+    const auto* plugin = static_cast<const Plugin*>(dlsym(library, "qpulab_plugin"));
+    if (plugin == nullptr) throw InputError({path}, "this is no plugin: it does not define qpulab_plugin");
+    if (plugin->layout != Plugin::current_layout) {
+        throw InputError({path}, "the plugin was built for another release of qpulab, and must be built again");
+    }
+    return *plugin;
 }
 
-void require_valid(const mir::Function& function, std::string_view after) {
-    if (const auto fault = mir::verify(function)) {
-        throw std::logic_error(
-            fmt::format("after {}, kernel '{}', b{}: {}", after, function.kernel.name, fault->block, fault->message));
+void insert_pass(std::vector<MachinePass>& passes, const PluginPass& pass, const std::string& path) {
+    const auto fail = [&](const std::string& reason) {
+        throw InputError({path}, fmt::format("pass '{}': {}", pass.name, reason));
+    };
+    if (pass.name.empty() || pass.run == nullptr) fail("it needs a name and a function to run");
+    std::vector<std::string> places{std::string(select_pass.name)};
+    for (const MachinePass& earlier : passes) places.emplace_back(earlier.description.name);
+    const auto place = std::ranges::find(places, pass.after);
+    if (place == places.end()) fail("it cannot follow the " + unknown_name("machine IR pass", pass.after, places));
+    if (place >= std::ranges::find(places, "spill") && place < std::ranges::find(places, "lower")) {
+        fail("nothing may come between 'spill' and 'lower', where the allocation is proved");
     }
-}
-
-void run_passes(std::span<const MachinePass> passes, mir::Function& function, const Options& options) {
-    for (const MachinePass& pass : passes) {
-        if (pass.stage != function.stage || !is_on(pass.description, options)) continue;
-        mir::Remarks remarks;
-        pass.run(function, remarks);
-        if (options.verify_each) require_valid(function, pass.description.name);
-    }
+    const auto is_built_in = [](const MachinePass& other) { return !other.is_from_plugin; };
+    const auto next = std::find_if(passes.begin() + (place - places.begin()), passes.end(), is_built_in);
+    const Stage stage = next == passes.end() ? Stage::lowered : next->stage;
+    passes.insert(next, {from_level(pass.level, pass.name, pass.summary), stage, pass.run, true});
 }
 
 }  // namespace
 
-std::span<const MachinePass> machine_passes() { return pipeline; }
-
-void optimise_machine_ir(mir::Function& function, const Options& options) {
-    if (options.verify_each) require_valid(function, "select");
-    run_passes({pipeline.begin(), position_of("spill")}, function, options);
-}
-
-isa::Variant generate_code(mir::Function function, const Options& options) {
-    const std::optional<mir::Function> original = options.verify_each ? std::optional(function) : std::nullopt;
-    run_passes({position_of("spill"), position_of("lower")}, function, options);
-    if (const auto fault = original ? regalloc::check_allocation(*original, function) : std::nullopt) {
-        throw std::logic_error(fmt::format("kernel '{}' is wrongly allocated: {}", function.kernel.name, *fault));
+std::vector<MachinePass> machine_passes(const std::vector<std::string>& plugins) {
+    std::vector<MachinePass> passes(built_in_passes.begin(), built_in_passes.end());
+    for (const std::string& path : plugins) {
+        for (const PluginPass& pass : load_plugin(path).passes) insert_pass(passes, pass, path);
     }
-    run_passes({position_of("lower"), pipeline.end()}, function, options);
-    return emit::emit(function);
+    return passes;
 }
 
 }  // namespace qpulab::compiler

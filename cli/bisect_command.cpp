@@ -1,0 +1,28 @@
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "runtime/bisect.h"
+#include "runtime/report/json.h"
+
+namespace qpulab::cli {
+namespace {
+
+std::string describe(const runtime::Bisection& bisection) {
+    if (!bisection.difference) return fmt::format("No pass changes the result, in {} builds.\n", bisection.builds);
+    if (!bisection.pass)
+        return fmt::format("The launch fails with every optional pass off:\n  {}\n", *bisection.difference);
+    return fmt::format(
+        "'{0}' is the first pass to change the result:\n  {1}\nSee what it did with --print-after {0}.\n",
+        *bisection.pass, *bisection.difference);
+}
+
+}  // namespace
+
+int bisect(const Request& request) {
+    const runtime::Bisection bisection = runtime::bisect(runtime::read_launch_file(request.file),
+                                                         request.compilation.options(), request.simulation.options());
+    print(request.json ? runtime::to_json(bisection) : describe(bisection));
+    return bisection.difference ? kernel_failed : success;
+}
+
+}  // namespace qpulab::cli

@@ -1,0 +1,175 @@
+#include "compiler/pass_manager.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "compiler/emit/emit.h"
+#include "compiler/middle/pipeline.h"
+#include "compiler/mir/machine.h"
+#include "compiler/mir/print.h"
+#include "compiler/mir/syntax.h"
+#include "compiler/mir/verify.h"
+#include "compiler/regalloc/checker.h"
+#include "compiler/select/choices.h"
+#include "support/error.h"
+#include "support/spelling.h"
+
+namespace qpulab::compiler {
+namespace {
+
+constexpr std::string_view every_pass = "all";
+
+bool lists(const std::vector<std::string>& names, std::string_view name) {
+    return std::ranges::find(names, name) != names.end();
+}
+
+bool asks_for(const std::vector<std::string>& names, std::string_view name) {
+    return lists(names, name) || lists(names, every_pass);
+}
+
+std::optional<std::string> fault_after(std::string_view pass, const mir::Function& function) {
+    const std::optional<mir::Fault> fault = mir::verify(function);
+    if (!fault) return std::nullopt;
+    return fmt::format("pass '{}' left kernel '{}' invalid in b{}: {}", pass, function.kernel.name, fault->block,
+                       fault->message);
+}
+
+std::string_view name_of(mir::Stage stage) { return mir::syntax::stages[static_cast<std::size_t>(stage)]; }
+
+}  // namespace
+
+PassManager::PassManager(const Options& options)
+    : options_(options), machine_passes_(machine_passes(options.plugins)), passes_(middle::describe_passes()) {
+    for (const select::Choice& choice : select::optional_choices) passes_.push_back(choice.description);
+    passes_.push_back(select_pass);
+    for (const MachinePass& pass : machine_passes_) passes_.push_back(pass.description);
+    check_names();
+}
+
+void PassManager::check_names() const {
+    std::vector<std::string> known;
+    for (const PassDescription& pass : passes_) {
+        if (lists(known, pass.name)) throw InputError(fmt::format("two passes are named '{}'", pass.name));
+        known.emplace_back(pass.name);
+        if (!lists(options_.disabled_passes, pass.name)) continue;
+        if (!pass.optional) throw InputError(fmt::format("pass '{}' is required, and cannot be disabled", pass.name));
+        if (lists(options_.enabled_passes, pass.name)) {
+            throw InputError(fmt::format("pass '{}' is both enabled and disabled", pass.name));
+        }
+    }
+    const auto check = [&](const std::string& name) {
+        if (!lists(known, name)) throw InputError(unknown_name("pass", name, known));
+    };
+    std::ranges::for_each(options_.disabled_passes, check);
+    std::ranges::for_each(options_.enabled_passes, check);
+    if (options_.stop_after) check(*options_.stop_after);
+    known.emplace_back(every_pass);
+    std::ranges::for_each(options_.print_after, check);
+    std::ranges::for_each(options_.remarks, check);
+}
+
+bool PassManager::is_on(const PassDescription& pass) const {
+    if (!pass.optional) return true;
+    const auto place_of = [&](std::string_view name) {
+        return std::ranges::find(passes_, name, &PassDescription::name);
+    };
+    if (options_.stop_after && place_of(pass.name) > place_of(*options_.stop_after)) return false;
+    return lists(options_.enabled_passes, pass.name) ||
+           (options_.level >= pass.level && !lists(options_.disabled_passes, pass.name));
+}
+
+void PassManager::note(const PassDescription& pass, std::string_view kernel,
+                       const std::function<std::string()>& print) {
+    if (pass.name == options_.stop_after) text_at_stop_ += print();
+    if (lists(options_.print_after, pass.name) || (is_on(pass) && lists(options_.print_after, every_pass))) {
+        const std::string_view comment = pass.makes == Language::llvm_ir ? ";" : "//";
+        messages_ += fmt::format("{} {} after {}{}\n{}\n", comment, kernel, pass.name,
+                                 is_on(pass) ? "" : ", which is off", print());
+    }
+}
+
+void PassManager::note_selected(const mir::Function& function) {
+    if (const auto fault = options_.verify_each ? fault_after(select_pass.name, function) : std::nullopt) {
+        throw std::logic_error(*fault);
+    }
+    const auto print = [&] { return mir::print(function); };
+    for (const select::Choice& choice : select::optional_choices) {
+        if (lists(options_.print_after, choice.description.name)) note(choice.description, function.kernel.name, print);
+    }
+    note(select_pass, function.kernel.name, print);
+}
+
+PassManager::Position PassManager::position_of(std::string_view name) const {
+    return std::ranges::find(machine_passes_, name, [](const MachinePass& pass) { return pass.description.name; });
+}
+
+void PassManager::run(const MachinePass& pass, mir::Function& function) {
+    mir::Remarks remarks;
+    pass.run(function, remarks);
+    if (options_.verify_each || pass.is_from_plugin) {
+        const std::optional<std::string> fault = fault_after(pass.description.name, function);
+        if (fault && pass.is_from_plugin) throw InputError(*fault);
+        if (fault) throw std::logic_error(*fault);
+    }
+    show_remarks(pass.description.name, function, remarks);
+}
+
+void PassManager::show_remarks(std::string_view pass, const mir::Function& function, const mir::Remarks& remarks) {
+    if (!asks_for(options_.remarks, pass)) return;
+    for (const auto& [line, message] : remarks.all()) {
+        const SourcePosition position{function.variant.debug.files.at(line.file), line.line, line.column};
+        const std::string text = fmt::format("{} [{}]\n", format_message(position, "remark", message), pass);
+        if (remarks_made_.insert(text).second) messages_ += text;
+    }
+}
+
+void PassManager::run_range(Position first, Position last, mir::Function& function) {
+    for (const MachinePass& pass : std::span(first, last)) {
+        if (pass.stage != function.stage) continue;
+        if (is_on(pass.description)) run(pass, function);
+        note(pass.description, function.kernel.name, [&] { return mir::print(function); });
+    }
+}
+
+void PassManager::run_to_stop(mir::Function& function) {
+    auto last = position_of("spill");
+    if (options_.stop_after) {
+        const auto stop = position_of(*options_.stop_after);
+        last = stop == machine_passes_.end() ? machine_passes_.begin() : stop + 1;
+    }
+    run_range(machine_passes_.begin(), last, function);
+}
+
+isa::Variant PassManager::generate_code(mir::Function function) {
+    const bool is_spilled = mir::has_spills(function);
+    if (!is_spilled) run_range(machine_passes_.begin(), position_of("spill"), function);
+    const bool proves = options_.verify_each && function.stage == mir::Stage::ssa && !is_spilled;
+    const mir::Function original = proves ? function : mir::Function{};
+    run_range(position_of("spill"), position_of("lower"), function);
+    if (const auto fault = proves ? regalloc::check_allocation(original, function) : std::nullopt) {
+        throw std::logic_error(fmt::format("kernel '{}' is wrongly allocated: {}", function.kernel.name, *fault));
+    }
+    run_range(position_of("lower"), machine_passes_.end(), function);
+    return emit::emit(function);
+}
+
+void PassManager::run_named(std::string_view name, mir::Function& function) {
+    const auto pass = position_of(name);
+    if (pass == machine_passes_.end()) {
+        std::vector<std::string> known;
+        for (const MachinePass& other : machine_passes_) known.emplace_back(other.description.name);
+        throw InputError(unknown_name("machine IR pass", name, known));
+    }
+    if (pass->stage != function.stage) {
+        throw InputError(fmt::format("pass '{}' takes machine IR at stage {}, and kernel '{}' is at stage {}", name,
+                                     name_of(pass->stage), function.kernel.name, name_of(function.stage)));
+    }
+    run(*pass, function);
+    if (asks_for(options_.print_after, name)) {
+        messages_ += fmt::format("// {} after {}\n{}\n", function.kernel.name, name, mir::print(function));
+    }
+}
+
+}  // namespace qpulab::compiler

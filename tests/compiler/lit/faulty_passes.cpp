@@ -1,0 +1,28 @@
+// Passes that are wrong on purpose, for `qpulab bisect` and the verifier to find.
+
+#include "compiler/plugin.h"
+
+namespace {
+
+using namespace qpulab::mir;
+
+Changed subtract_instead(Function& function, Remarks& /*remarks*/) {
+    for (Block& block : function.blocks) {
+        for (Instruction& instruction : block.instructions) {
+            if (instruction.opcode == Opcode::fadd) instruction.opcode = Opcode::fsub;
+        }
+    }
+    return Changed::yes;
+}
+
+Changed forget_the_end(Function& function, Remarks& /*remarks*/) {
+    function.blocks.back().instructions.pop_back();
+    return Changed::yes;
+}
+
+}  // namespace
+
+extern "C" const qpulab::Plugin qpulab_plugin{{
+    {.name = "subtract-instead", .summary = "Changes results", .after = "predicate", .run = subtract_instead},
+    {.name = "forget-the-end", .summary = "Breaks the IR", .after = "predicate", .level = 3, .run = forget_the_end},
+}};
