@@ -45,12 +45,17 @@ struct Request {
     std::optional<std::string> source;
     std::optional<std::string> save_folder;
     std::vector<std::string> passes;
+    std::optional<std::size_t> launch;
+    std::vector<std::string> program;
+    std::optional<std::string> capture_folder;
+    bool report = false;
     bool json = false;
     CompileFlags compilation;
     SimulationFlags simulation;
 };
 
 [[nodiscard]] int run(const Request& request);
+[[nodiscard]] int exec(const Request& request);
 [[nodiscard]] int compile(const Request& request);
 [[nodiscard]] int assemble(const Request& request);
 [[nodiscard]] int disassemble(const Request& request);

@@ -32,6 +32,7 @@ public:
         app_.require_subcommand(0, 1);
         app_.footer("Each command has its own --help. To begin:\n  qpulab run kernels/bench/saxpy.toml");
         add_run();
+        add_exec();
         add_compile();
         add_assemble();
         add_disassemble();
@@ -42,13 +43,18 @@ public:
 
     int execute(int argc, char** argv) {
         if (argc > 1 && argv[1][0] != '-') check_command_name(argv[1]);
+        // The words after "--" are the host program's, and CLI11 would read brackets and commas in them.
+        char** const end = argv + argc;
+        char** const dashes =
+            argc > 1 && argv[1] == std::string_view("exec") ? std::find(argv, end, std::string_view("--")) : end;
         try {
-            app_.parse(argc, argv);
+            app_.parse(static_cast<int>(dashes - argv), argv);
         } catch (const CLI::Success& help_or_version) {
             return app_.exit(help_or_version);
         } catch (const CLI::ParseError& error) {
             throw InputError(explain(error));
         }
+        if (dashes != end) request_.program.insert(request_.program.end(), dashes + 1, end);
         if (app_.get_subcommands().empty()) {
             print_message(app_.help());
             return unusable_input;
@@ -65,11 +71,24 @@ private:
     void add_run() {
         CLI::App& command = add("run", "Compile and simulate a launch file, and say where its cycles went", run,
                                 "qpulab run saxpy.toml --board pi3 --save results");
-        add_file(command, "LAUNCH", "A launch file");
+        add_file(command, "LAUNCH", "A launch file, or a capture (.qcap)");
+        add_number(command, "--launch", request_.launch, 0, INT64_MAX,
+                   "Report this launch of a capture, counted from 1");
         add_text(command, "--save", request_.save_folder, "DIR", "Write each buffer afterwards to DIR/<name>.npy");
         add_text(command, "--source", request_.source, "FILE", "Use this program in place of the launch file's");
         add_json(command);
         add_compilation(command);
+        add_simulation(command);
+    }
+
+    void add_exec() {
+        CLI::App& command = add("exec", "Run a Raspberry Pi host program against the simulator", exec,
+                                "qpulab exec --board pi1 --capture captures -- ./hello_fft.bin 12");
+        command.add_option("PROGRAM", request_.program, "The program, built for this machine, and its arguments")
+            ->type_name("");
+        add_text(command, "--capture", request_.capture_folder, "DIR", "Save the launches to DIR/<program>.qcap");
+        command.add_flag("--report", request_.report, "Afterwards, say where the cycles of all launches went");
+        command.add_flag("--json", request_.json, "Print that as JSON, and the program's output on standard error");
         add_simulation(command);
     }
 

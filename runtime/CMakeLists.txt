@@ -1,9 +1,14 @@
 find_package(tomlplusplus REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
 
 qpulab_library(runtime
     SOURCES
         bisect.cpp
+        capture/capture_file.cpp
+        capture/gpu.cpp
+        capture/recorder.cpp
+        capture/replay.cpp
         data/buffer.cpp
         data/npy.cpp
         data/scalars.cpp
@@ -23,4 +28,6 @@ qpulab_library(runtime
         vc4c/dispatch.cpp
         vc4c/signature.cpp
     USES qpulab_isa qpulab_assembler qpulab_compiler qpulab_emulator)
-target_link_libraries(qpulab_runtime PRIVATE tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)
+target_link_libraries(qpulab_runtime PRIVATE tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ZLIB::ZLIB)
+
+add_subdirectory(board)

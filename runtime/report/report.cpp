@@ -56,6 +56,23 @@ Report start_report(const emulator::Machine& machine, const Locator& locator) {
     return report;
 }
 
+void add_results(emulator::Results& total, const emulator::Results& more) {
+    using Results = emulator::Results;
+    for (const auto count : {&Results::cycles, &Results::add_operations, &Results::mul_operations,
+                             &Results::active_lanes, &Results::tmu_requests, &Results::dma_loads, &Results::dma_stores,
+                             &Results::dma_bytes_loaded, &Results::dma_bytes_stored, &Results::diagnostics_dropped}) {
+        total.*count += more.*count;
+    }
+    for (std::size_t i = 0; i < total.qpus.size(); ++i) {
+        total.qpus[i].issuing += more.qpus[i].issuing;
+        total.qpus[i].idle += more.qpus[i].idle;
+        total.qpus[i].stalls += more.qpus[i].stalls;
+        total.qpus[i].instructions += more.qpus[i].instructions;
+    }
+    const std::vector<emulator::Counter> before = std::exchange(total.counters, more.counters);
+    for (std::size_t i = 0; i < before.size(); ++i) total.counters.at(i).value += before[i].value;
+}
+
 }  // namespace
 
 unsigned Report::qpus_used() const {
@@ -102,8 +119,26 @@ Report make_report(const emulator::Machine& machine) {
     return report;
 }
 
-std::vector<Diagnostic> diagnostics_of(const emulator::Results& results, const emulator::Memory& memory) {
-    return Locator{memory, {}}.locate(results.diagnostics);
+void add_diagnostic(Report& report, const Diagnostic& added) {
+    std::vector<Diagnostic>& all = report.diagnostics;
+    const auto same = std::ranges::find_if(all, [&](const Diagnostic& known) {
+        if (known.kind != added.kind || known.severity != added.severity) return false;
+        return known.place && added.place ? known.place->pc == added.place->pc : known.message == added.message;
+    });
+    if (same == all.end()) {
+        all.push_back(added);
+    } else {
+        same->occurrences += added.occurrences;
+    }
+}
+
+void add_launch(Report& total, const Report& launch) {
+    add_results(total.results, launch.results);
+    total.executed.add(launch.executed);
+    if (launch.code.instructions > total.code.instructions) total.code = launch.code;
+    total.launch_seconds += launch.launch_seconds;
+    total.launches.insert(total.launches.end(), launch.launches.begin(), launch.launches.end());
+    for (const Diagnostic& diagnostic : launch.diagnostics) add_diagnostic(total, diagnostic);
 }
 
 }  // namespace qpulab::runtime

@@ -53,7 +53,7 @@ struct Report {
     std::optional<double> lanes_in_mask;
     std::vector<Diagnostic> diagnostics;
     std::vector<std::string> matched;  ///< The buffers that were as expected.
-    /// For a capture: the cycles of each launch replayed.
+    /// For a host program or a capture: the cycles of each launch.
     std::vector<emulator::Cycle> launches;
     double compile_seconds = 0;
     double simulate_seconds = 0;
@@ -71,7 +71,10 @@ struct Report {
 /// The same for code that is known only by being in memory. `code` then counts the instructions that were reached.
 [[nodiscard]] Report make_report(const emulator::Machine& machine);
 
-/// The machine's diagnostics alone, for code that is known only by being in memory.
-[[nodiscard]] std::vector<Diagnostic> diagnostics_of(const emulator::Results& results, const emulator::Memory& memory);
+/// One that the report has already, at the same instruction, is only counted.
+void add_diagnostic(Report& report, const Diagnostic& added);
+
+/// Adds a launch to the total of several, whose `code` is that of the largest.
+void add_launch(Report& total, const Report& launch);
 
 }  // namespace qpulab::runtime

@@ -68,12 +68,12 @@ std::string memory_rows(const emulator::Results& results) {
     if (results.tmu_requests != 0) parts.push_back(count_of(results.tmu_requests, "TMU lookup"));
     if (results.dma_loads != 0) {
         parts.push_back(
-            fmt::format("{} of {}", count_of(results.dma_loads, "DMA load"), format_bytes(results.dma_bytes_loaded)) +
+            fmt::format("{}, {}", count_of(results.dma_loads, "DMA load"), format_bytes(results.dma_bytes_loaded)) +
             " in all");
     }
     if (results.dma_stores != 0) {
         parts.push_back(
-            fmt::format("{} of {}", count_of(results.dma_stores, "DMA store"), format_bytes(results.dma_bytes_stored)) +
+            fmt::format("{}, {}", count_of(results.dma_stores, "DMA store"), format_bytes(results.dma_bytes_stored)) +
             " in all");
     }
     std::string text;
@@ -130,6 +130,21 @@ std::string where_clocks_went(const Report& report) {
     return text;
 }
 
+std::string launch_table(const Report& report) {
+    constexpr std::size_t most_shown = 10;
+    const std::vector<Cycle>& launches = report.launches;
+    if (launches.size() < 2) return "";
+    std::string text = "\nCycles of each launch\n";
+    for (std::size_t i = 0; i < std::min(launches.size(), most_shown); ++i) {
+        text +=
+            fmt::format("  {:<4}{:>{}}\n", i + 1, with_commas(launches[i]), with_commas(report.results.cycles).size());
+    }
+    if (launches.size() > most_shown) {
+        text += fmt::format("  and {} more, which --json lists\n", with_commas(launches.size() - most_shown));
+    }
+    return text;
+}
+
 std::string verdict(const Report& report) {
     const auto errors = std::ranges::count(report.diagnostics, emulator::Severity::error, &Diagnostic::severity);
     const std::size_t warnings = report.diagnostics.size() - errors;
@@ -169,8 +184,9 @@ std::string diagnostic_text(const Diagnostic& diagnostic, const isa::SourceReade
 }  // namespace
 
 std::string to_text(const Report& report) {
-    return fmt::format("{}: {}, on a {} at {} MHz\n\n{}\n{}{}", report.kernel, report.shape, report.board.name,
-                       report.board.v3d_mhz, summary(report), where_clocks_went(report), verdict(report));
+    return fmt::format("{}: {}, on a {} at {} MHz\n\n{}\n{}{}{}", report.kernel, report.shape, report.board.name,
+                       report.board.v3d_mhz, summary(report), where_clocks_went(report), launch_table(report),
+                       verdict(report));
 }
 
 std::string to_text(const std::vector<Diagnostic>& diagnostics) {

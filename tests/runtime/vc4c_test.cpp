@@ -12,7 +12,7 @@ namespace {
 
 using test::Vc4cWriter;
 
-class Vc4c : public testing::Test {
+class Vc4c : public ::testing::Test {
 protected:
     using Words = std::vector<std::uint32_t>;
 
@@ -58,7 +58,7 @@ protected:
     }
 
     const std::filesystem::path folder =
-        std::filesystem::path(testing::TempDir()) / ("qpulab-vc4c-" + std::to_string(std::random_device()()));
+        std::filesystem::path(::testing::TempDir()) / ("qpulab-vc4c-" + std::to_string(std::random_device()()));
     const Vc4cWriter::Parameter out{"out", "uint*", Vc4cWriter::global_pointer};
 };
 
@@ -113,17 +113,17 @@ TEST_F(Vc4c, AStructTakesItsLayoutFromTheSource) {
     const std::string source =
         "typedef struct { char a; int b; } Pair;\nkernel void kernel_one(global uint* out, Pair p) { *out = p.b; }";
     EXPECT_EQ(words_at(run(module, settings, source), 0, 1), Words{77});
-    EXPECT_THAT(error_of(module, settings), testing::HasSubstr("does not say what 'Pair' is"));
+    EXPECT_THAT(error_of(module, settings), ::testing::HasSubstr("does not say what 'Pair' is"));
     module.parameters[1].bits += 4;
     EXPECT_THAT(error_of(module, settings, source),
-                testing::HasSubstr("VC4C gives 'Pair' 12 bytes, but in OpenCL C it has 8"));
+                ::testing::HasSubstr("VC4C gives 'Pair' 12 bytes, but in OpenCL C it has 8"));
 }
 
 TEST_F(Vc4c, AGroupMustFitTheQpusAndTheKernel) {
-    EXPECT_THAT(error_of({}, "global = [32]\nlocal = [16]"), testing::HasSubstr("a group cannot have 16"));
+    EXPECT_THAT(error_of({}, "global = [32]\nlocal = [16]"), ::testing::HasSubstr("a group cannot have 16"));
     EXPECT_THAT(error_of({.required_size = 4}, "global = [8]\nlocal = [2]"),
-                testing::HasSubstr("requires groups of 4 x 1 x 1"));
-    EXPECT_THAT(error_of({.required_size = 4}, "global = [6]"), testing::HasSubstr("do not divide"));
+                ::testing::HasSubstr("requires groups of 4 x 1 x 1"));
+    EXPECT_THAT(error_of({.required_size = 4}, "global = [6]"), ::testing::HasSubstr("do not divide"));
     EXPECT_EQ(run({.implicit_uniforms = 0x1c000}, "global = [64]").report.qpus_used(), 8U);
 }
 

@@ -1,0 +1,49 @@
+#include "runtime/capture/replay.h"
+
+#include <fmt/core.h>
+
+#include "runtime/cpu_timer.h"
+#include "runtime/report/text.h"
+
+namespace qpulab::runtime {
+namespace {
+
+std::vector<Buffer> blocks_of(const emulator::Memory& memory) {
+    std::vector<Buffer> blocks;
+    for (const emulator::Region& region : memory.regions()) {
+        blocks.push_back({region.name, builtin_type("uchar").value(), Bytes(region.size)});
+        memory.read(region.start, std::as_writable_bytes(std::span(blocks.back().bytes)));
+    }
+    return blocks;
+}
+
+}  // namespace
+
+RunResult replay(const Capture& capture, std::optional<std::size_t> only) {
+    const std::size_t launches = capture.launch_count();
+    const std::size_t last = only.value_or(launches);
+    if (launches == 0) throw InputError("the capture holds no launch");
+    if (last < 1 || last > launches) {
+        throw InputError(fmt::format("there is no launch {}: the capture's are numbered from 1 to {}", last, launches));
+    }
+
+    Report total{.kernel = capture.program,
+                 .shape = only ? fmt::format("launch {} of {}", last, launches) : count_of(launches, "launch"),
+                 .board = capture.board,
+                 .timed = capture.options.timed};
+    const CpuTimer timer;
+    Gpu gpu{emulator::Machine(capture.board, capture.options)};
+    std::size_t ended = 0;
+    for (const Action& action : capture.actions) {
+        if (action.kind == Action::Kind::end_launch) {
+            ++ended;
+            if (!only || ended == last) add_launch(total, gpu.report_launch(static_cast<Route>(action.address)));
+            if (ended == last) break;
+        }
+        gpu.apply(action);
+    }
+    total.simulate_seconds = timer.seconds();
+    return {.report = std::move(total), .buffers = blocks_of(gpu.machine.memory())};
+}
+
+}  // namespace qpulab::runtime

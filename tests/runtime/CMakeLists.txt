@@ -1,0 +1,11 @@
+qpulab_test(runtime
+    SOURCES
+        capture_test.cpp
+        dispatch_test.cpp
+        firmware_test.cpp
+        kernels_test.cpp
+        launch_file_test.cpp
+        npy_test.cpp
+        scalars_test.cpp
+        vc4c_test.cpp
+    USES qpulab_board qpulab_oracle)
