@@ -56,6 +56,7 @@ ModulePointer with_spir_address_spaces(const llvm::Module& libclc) {
 
 /// Leaves undefined what only an R600 could run: ours take its place, or the middle end knows it by name.
 void drop_r600_functions(llvm::Module& libclc) {
+    libclc.getFunction("llvm.r600.recipsqrt.ieee.f32")->replaceAllUsesWith(libclc.getFunction("_Z5rsqrtf"));
     for (llvm::Function& intrinsic : libclc) {
         if (!intrinsic.getName().starts_with("llvm.r600.")) continue;
         while (!intrinsic.use_empty())

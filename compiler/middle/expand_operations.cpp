@@ -53,6 +53,11 @@ llvm::Value* expand_nan_test(llvm::IRBuilderBase& builder, llvm::FCmpInst& test)
     const llvm::CmpInst::Predicate predicate = test.getPredicate();
     llvm::Value* a = test.getOperand(0);
     llvm::Value* b = test.getOperand(1);
+    // This is how LLVM writes isinf and isfinite.
+    if (const auto* limit = llvm::dyn_cast<llvm::ConstantFP>(b); limit != nullptr && limit->isInfinity()) {
+        const auto [tested, classes] = llvm::fcmpToClassTest(predicate, *test.getFunction(), a, b);
+        if (tested != nullptr) return builder.createIsFPClass(tested, classes);
+    }
     const bool is_about_nan = predicate == llvm::CmpInst::FCMP_ORD || predicate == llvm::CmpInst::FCMP_UNO ||
                               predicate == llvm::CmpInst::FCMP_TRUE || predicate == llvm::CmpInst::FCMP_FALSE || a == b;
     if (!is_about_nan) return nullptr;
@@ -156,7 +161,7 @@ void expand_operations(llvm::Function& kernel) {
     // An expansion, or the library code that it calls, may hold more to expand.
     for (scalarise(kernel); expand_once(kernel); scalarise(kernel)) {
         builtins::link_needed(*kernel.getParent());
-        Inliner().flatten(kernel);
+        flatten_calls(&kernel);
     }
     keep_only(*kernel.getParent(), &kernel);
 }

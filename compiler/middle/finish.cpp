@@ -34,6 +34,10 @@ llvm::Value* convert_to_integer(llvm::IRBuilderBase& builder, llvm::Value* sourc
 void finish(llvm::Function& kernel) {
     llvm::IRBuilder<llvm::NoFolder> builder(kernel.getContext());
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
+        // LoopSimplify hoists some instructions out of loops.
+        if (llvm::isa<llvm::StoreInst>(instruction)) {
+            if (auto* cast = llvm::dyn_cast<llvm::TruncInst>(instruction.getOperand(0))) cast->moveBefore(&instruction);
+        }
         const std::optional<Primitive> primitive = called_primitive(instruction);
         if (primitive != Primitive::itof && primitive != Primitive::ftoi) continue;
         builder.SetInsertPoint(&instruction);

@@ -48,43 +48,67 @@ std::vector<llvm::CallBase*> calls_in(llvm::Function& function) {
     return calls;
 }
 
-}  // namespace
+/// Walks the call graph and refuses what cannot be inlined, before any time is spent on inlining.
+class CallSurvey {
+public:
+    void add(llvm::Function& function) {
+        if (sizes_.contains(&function)) return;
+        active_.insert(&function);
+        llvm::removeUnreachableBlocks(function);
+        std::size_t size = function.getInstructionCount();
+        for (llvm::CallBase* call : calls_in(function)) {
+            size += add_callee_of(*call);
+            if (size > max_inlined_instructions) {
+                frontend::fail_at(*call, fmt::format("with its calls inlined, '{}' has more than {} operations",
+                                                     source_name(function), max_inlined_instructions));
+            }
+        }
+        active_.erase(&function);
+        sizes_[&function] = size;
+        order_.push_back(&function);
+    }
 
-void Inliner::flatten(llvm::Function& function) {
-    if (sizes_.contains(&function)) return;
-    active_.insert(&function);
-    llvm::removeUnreachableBlocks(function);
-    std::size_t size = function.getInstructionCount();
-    std::vector<llvm::CallBase*> to_inline;
-    for (llvm::CallBase* call : calls_in(function)) {
-        if (call->isInlineAsm()) frontend::fail_at(*call, "inline assembly is not supported");
-        llvm::Function* callee = call->getCalledFunction();
-        if (callee == nullptr) frontend::fail_at(*call, "this call is through a pointer, or has the wrong type");
+    [[nodiscard]] const std::vector<llvm::Function*>& callees_first() const { return order_; }
+
+private:
+    /// Returns the callee's size once it is flat.
+    std::size_t add_callee_of(llvm::CallBase& call) {
+        if (call.isInlineAsm()) frontend::fail_at(call, "inline assembly is not supported");
+        llvm::Function* callee = call.getCalledFunction();
+        if (callee == nullptr) frontend::fail_at(call, "this call is through a pointer, or has the wrong type");
         if (callee->isDeclaration()) {
-            accept_declaration(*call, *callee);
-            continue;
+            accept_declaration(call, *callee);
+            return 0;
         }
         if (active_.contains(callee)) {
-            frontend::fail_at(*call, fmt::format("recursion is not supported: '{}' is called while it is running",
-                                                 source_name(*callee)));
+            frontend::fail_at(call, fmt::format("recursion is not supported: '{}' is called while it is running",
+                                                source_name(*callee)));
         }
-        flatten(*callee);
-        size += sizes_.at(callee);
-        if (size > max_inlined_instructions) {
-            frontend::fail_at(*call, fmt::format("with its calls inlined, '{}' has more than {} operations",
-                                                 source_name(function), max_inlined_instructions));
+        add(*callee);
+        return sizes_.at(callee);
+    }
+
+    llvm::DenseMap<const llvm::Function*, std::size_t> sizes_;
+    llvm::DenseSet<const llvm::Function*> active_;
+    std::vector<llvm::Function*> order_;
+};
+
+}  // namespace
+
+void flatten_calls(llvm::ArrayRef<llvm::Function*> functions) {
+    CallSurvey survey;
+    for (llvm::Function* function : functions) survey.add(*function);
+    for (llvm::Function* function : survey.callees_first()) {
+        // Last first, so that each split of a block moves few instructions.
+        for (const std::vector calls = calls_in(*function); llvm::CallBase * call : llvm::reverse(calls)) {
+            if (call->getCalledFunction()->isDeclaration()) continue;
+            llvm::InlineFunctionInfo info;
+            const llvm::InlineResult result = llvm::InlineFunction(*call, info, false, nullptr, false);
+            if (!result.isSuccess())
+                frontend::fail_at(*call, fmt::format("cannot inline: {}", result.getFailureReason()));
         }
-        to_inline.push_back(call);
+        if (synchronises(*function)) hide_noalias(*function);
     }
-    // Last first, so that each split of a block moves few instructions.
-    for (llvm::CallBase* call : llvm::reverse(to_inline)) {
-        llvm::InlineFunctionInfo info;
-        const llvm::InlineResult result = llvm::InlineFunction(*call, info, false, nullptr, false);
-        if (!result.isSuccess()) frontend::fail_at(*call, fmt::format("cannot inline: {}", result.getFailureReason()));
-    }
-    if (synchronises(function)) hide_noalias(function);
-    active_.erase(&function);
-    sizes_[&function] = size;
 }
 
 void keep_only(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels) {
@@ -107,11 +131,8 @@ void keep_only(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels) {
 }
 
 void inline_calls(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels) {
-    Inliner inliner;
-    for (llvm::Function* kernel : kernels) {
-        kernel->removeFnAttr(llvm::Attribute::OptimizeNone);
-        inliner.flatten(*kernel);
-    }
+    for (llvm::Function* kernel : kernels) kernel->removeFnAttr(llvm::Attribute::OptimizeNone);
+    flatten_calls(kernels);
     keep_only(module, kernels);
 }
 

@@ -46,3 +46,14 @@ MULTIPLY_ADDS(mad_hi, mul_hi, char)
 MULTIPLY_ADDS(mad_hi, mul_hi, short)
 MULTIPLY_ADDS(mad_hi, mul_hi, int)
 MULTIPLY_ADDS(mad_hi, mul_hi, long)
+
+// libclc's saturates some products of zero and a negative number.
+INLINE long saturated_multiply_add(long x, long y, long z) {
+    const ulong low = (ulong)x * (ulong)y + (ulong)z;
+    const long high = mul_hi(x, y) + (z >> 63) + (low < (ulong)z);
+    return high == (long)low >> 63 ? (long)low : LONG_MAX ^ high >> 63;
+}
+#define MAD_SAT_OF_WIDTH(n, type) \
+    BY_COMPONENT(n, type, mad_sat(type##n x, type##n y, type##n z), mad_sat(x[i], y[i], z[i]))
+OVERLOAD long mad_sat(long x, long y, long z) { return saturated_multiply_add(x, y, z); }
+FOR_VECTOR_WIDTHS(MAD_SAT_OF_WIDTH, long)

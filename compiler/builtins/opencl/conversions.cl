@@ -11,18 +11,14 @@
 
 // To float. The magnitude is cut to 24 bits, which convert exactly, and what was cut off decides whether to step up.
 
-enum Rounding { to_nearest_even, toward_zero, upward, downward };
-
-#define ROUNDED_TO_FLOAT(type)                                                                   \
-    INLINE float type##_to_float(type magnitude, bool is_negative, enum Rounding rounding) {     \
-        const int dropped = max((int)(8 * sizeof(type)) - 24 - (int)clz(magnitude), 0);          \
-        const type unit = (type)1 << dropped;                                                    \
-        const type rest = magnitude & (unit - 1);                                                \
-        const uint kept = magnitude >> dropped;                                                  \
-        const bool step_up = rounding == to_nearest_even ? 2 * rest + (kept & 1) > unit          \
-                                                         : rest != 0 && rounding == (is_negative ? downward : upward); \
-        const float result = __qpu_itof(kept + step_up) * as_float((127 + dropped) << 23);       \
-        return is_negative ? -result : result;                                                   \
+#define ROUNDED_TO_FLOAT(type)                                                                     \
+    INLINE float type##_to_float(type magnitude, bool is_negative, enum Rounding rounding) {       \
+        const int dropped = max((int)(8 * sizeof(type)) - 24 - (int)clz(magnitude), 0);            \
+        const type unit = (type)1 << dropped;                                                      \
+        const uint kept = magnitude >> dropped;                                                    \
+        const bool steps_up = STEPS_UP(rounding, is_negative, kept, magnitude & (unit - 1), unit); \
+        const float result = __qpu_itof(kept + steps_up) * as_float((127 + dropped) << 23);        \
+        return is_negative ? -result : result;                                                     \
     }
 ROUNDED_TO_FLOAT(uint)
 ROUNDED_TO_FLOAT(ulong)

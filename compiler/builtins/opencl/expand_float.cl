@@ -42,8 +42,7 @@ float __expand_sqrt(float x) {
     const float inverse = __qpu_rsqrt(reduced);
     const float rough = as_float((as_uint(reduced * inverse) + 0x800u) & ~0xfffu);
     const float root = (rough + (reduced - rough * rough) * (0.5f * inverse)) * scale;
-    const bool is_positive_and_finite = bits - as_uint(FLT_MIN) < EXPONENT_BITS - as_uint(FLT_MIN);
-    return is_positive_and_finite ? root : x < 0.0f ? NAN : x;
+    return IS_POSITIVE_AND_FINITE(x) ? root : x < 0.0f ? NAN : x;
 }
 
 // For relaxed maths: within 3 ulp for finite x above 2^-100, and right for zero.

@@ -20,6 +20,14 @@ void __qpu_fence(void);
 #define SIGN_BIT 0x80000000u
 #define EXPONENT_BITS 0x7f800000u
 #define FRACTION_BITS 0x007fffffu
+#define IS_POSITIVE_AND_FINITE(x) (as_uint(x) - as_uint(FLT_MIN) < EXPONENT_BITS - as_uint(FLT_MIN))
+
+enum Rounding { to_nearest_even, toward_zero, upward, downward };
+
+// Whether a magnitude that was cut to `kept`, leaving `rest` of one `unit`, rounds to `kept + 1`.
+#define STEPS_UP(rounding, is_negative, kept, rest, unit)            \
+    (rounding == to_nearest_even ? 2 * (rest) + ((kept) & 1) > (unit) \
+                                 : (rest) != 0 && rounding == ((is_negative) ? downward : upward))
 
 #define FOR_VECTOR_WIDTHS(F, ...) \
     F(2, __VA_ARGS__) F(3, __VA_ARGS__) F(4, __VA_ARGS__) F(8, __VA_ARGS__) F(16, __VA_ARGS__)

@@ -1,0 +1,4 @@
+qpulab_test(language
+    SOURCES accuracy_test.cpp cases_test.cpp control_test.cpp errors_test.cpp integers_test.cpp llvm_ir_test.cpp
+            memory_test.cpp work_items_test.cpp
+    USES qpulab_oracle)
