@@ -52,7 +52,6 @@ void for_each_setting(auto& board, auto visit) {
     visit("instruction_miss_clocks", timing.instruction_miss_clocks, delay);
     visit("uniform_cache_bytes", timing.uniform_cache_bytes, cache);
     visit("uniform_hit_clocks", timing.uniform_hit_clocks, delay);
-    visit("uniform_miss_gap_clocks", timing.uniform_miss_gap_clocks, delay);
     visit("uniform_restart_clocks", timing.uniform_restart_clocks, delay);
     visit("tmu_latency_clocks", timing.tmu_latency_clocks, delay);
     visit("tmu_request_clocks", timing.tmu_request_clocks, delay);
@@ -79,8 +78,7 @@ void for_each_setting(auto& board, auto visit) {
     visit("system_l2_core_clocks", timing.system_l2_core_clocks, delay);
     visit("system_l2_line_bytes", timing.system_l2_line_bytes, Range{16, 64, Domain::power_of_two});
     visit("sdram_latency_ns", timing.sdram_latency_ns, delay);
-    visit("sdram_row_miss_ns", timing.sdram_row_miss_ns, delay);
-    visit("sdram_turn_ns", timing.sdram_turn_ns, delay);
+    visit("sdram_bank_conflict_ns", timing.sdram_bank_conflict_ns, delay);
     visit("sdram_row_bytes", timing.sdram_row_bytes, cache);
     visit("sdram_banks", timing.sdram_banks, Range{1, 16, Domain::power_of_two});
 }
@@ -119,14 +117,20 @@ double parse_number(std::string_view text) {
 const std::vector<Board>& built_in_boards() {
     // The clocks are the stock ones under load (Raspberry Pi documentation, "Overclocking options"). It gives 400 MHz
     // for the V3D of the Pi 3, but published timings show 300.
-    constexpr Address through_l2 = 0x40000000;
-    constexpr Address bcm2835_peripherals = 0x20000000;
+    const auto with_bcm2835 = [](Board board) {
+        // Its ARM shares the system L2, and is much slower at looking after its own caches.
+        board.alias = 0x40000000;
+        board.peripheral_base = 0x20000000;
+        board.cache_maintenance_us = 100;
+        board.cache_maintenance_ns_per_kib = 430;
+        return board;
+    };
     static const std::vector<Board> boards{
-        {.name = "pi1", .sdram_mhz = 400, .alias = through_l2, .peripheral_base = bcm2835_peripherals},
+        with_bcm2835({.name = "pi1", .sdram_mhz = 400}),
         {.name = "pi2"},
         {.name = "pi3", .v3d_mhz = 300, .core_mhz = 400},
         {.name = "pi3plus", .v3d_mhz = 300, .core_mhz = 400, .sdram_mhz = 500},
-        {.name = "zero", .v3d_mhz = 300, .core_mhz = 400, .alias = through_l2, .peripheral_base = bcm2835_peripherals},
+        with_bcm2835({.name = "zero", .v3d_mhz = 300, .core_mhz = 400}),
     };
     return boards;
 }

@@ -22,10 +22,10 @@ struct Board {
     Address peripheral_base = 0x3f000000;
     /// The host's time for a launch through the firmware's mailbox, and through the V3D's registers.
     double mailbox_launch_us = 100;
-    double direct_launch_us = 5;
+    double direct_launch_us = 5.3;
     /// The ARM's time to clean or invalidate its own caches through VCSM: for each call, and for each KiB.
-    double cache_maintenance_us = 50;
-    double cache_maintenance_ns_per_kib = 100;
+    double cache_maintenance_us = 15;
+    double cache_maintenance_ns_per_kib = 60;
     Timing timing;
 
     [[nodiscard]] double seconds(Cycle cycles) const { return static_cast<double>(cycles) / (v3d_mhz * 1e6); }

@@ -29,6 +29,8 @@ struct CodeLine {
     Address address = 0;
     /// Guesses at the line that follows, by falling through and by jumping.
     std::array<std::uint32_t, 2> successors{};
+    /// For each slice, the last answer of InstructionCache::safe_hit().
+    std::array<Cycle, slice_count> cached_from{never, never, never};
     /// How many instructions from each on need nothing but their steps. That ends with the line.
     std::array<std::uint8_t, line_instructions> plain_run{};
     /// A bit for each branch that has no link, no register and no flaw.

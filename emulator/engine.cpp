@@ -57,6 +57,7 @@ void Engine::prepare_code(Address entry) {
 
 void Engine::survey_code() {
     for (Slice& slice : slices_) slice.instructions.survey(code_);
+    for (std::uint32_t index = 0; index < code_.lines().size(); ++index) code_.line(index).cached_from.fill(never);
 }
 
 void Engine::clear_caches(const CacheSelection& caches) {
@@ -69,6 +70,7 @@ void Engine::clear_caches(const CacheSelection& caches) {
             if ((caches.tmu[tmu] >> index & 1) != 0) slice.tmus[tmu].clear_cache();
         }
     }
+    survey_code();
 }
 
 void Engine::observe(Observer* observer) {

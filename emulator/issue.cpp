@@ -92,18 +92,23 @@ void Engine::run(Qpu& qpu) {
 
 /// A QPU keeps the line that it is in, so it asks the cache only when it moves to another or jumps.
 inline bool Engine::enter_line(Qpu& qpu) {
-    InstructionCache& cache = slice_of(qpu).instructions;
-    Cycle ready = options_.timed ? cache.safe_hit(qpu.pc) : 0;
-    if (ready == never) {
-        if (!has_turn(qpu)) return false;
-        catch_up_dma(qpu.now);
-        ready = cache.fetch(qpu.pc, qpu.now, system_);
-        if (ideals_.caches) ready = 0;
-    }
+    const unsigned slice = qpu.index / qpus_per_slice;
     std::uint32_t next = code_.line(qpu.line).successors[qpu.has_jumped ? 1 : 0];
-    if (code_.line(next).address != line_of(qpu.pc)) {
-        next = code_.find_line(qpu.pc, system_.memory);
-        code_.line(qpu.line).successors[qpu.has_jumped ? 1 : 0] = next;
+    const bool is_guessed = code_.line(next).address == line_of(qpu.pc);
+    Cycle ready = is_guessed ? code_.line(next).cached_from[slice] : never;
+    if (ready == never) {
+        InstructionCache& cache = slices_[slice].instructions;
+        const Cycle safe_from = ready = options_.timed ? cache.safe_hit(qpu.pc) : 0;
+        if (ready == never) {
+            if (!has_turn(qpu)) return false;
+            catch_up_dma(qpu.now);
+            ready = cache.fetch(qpu.pc, qpu.now, system_);
+        }
+        if (!is_guessed) {
+            next = code_.find_line(qpu.pc, system_.memory);
+            code_.line(qpu.line).successors[qpu.has_jumped ? 1 : 0] = next;
+        }
+        if (next != CodeStore::most_lines) code_.line(next).cached_from[slice] = safe_from;
     }
     qpu.line = next;
     qpu.has_line = true;

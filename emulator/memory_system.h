@@ -18,6 +18,7 @@ public:
     /// A bit for each word of a cached line that memory no longer holds.
     [[nodiscard]] unsigned stale_words(Address address, const LineWords& words) const;
 
+    [[nodiscard]] bool is_timed() const { return timed_; }
     void clear_l2c() { l2c_.clear(); }
     /// Refills take no time from now on.
     void make_instant() { timed_ = false; }

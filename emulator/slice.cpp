@@ -10,7 +10,8 @@ Cycle InstructionCache::fetch(Address pc, Cycle now, MemorySystem& system) {
         ++misses;
         line = &cache_.claim(pc);
         LineWords words;
-        line->ready = refilled_at_ = system.refill(pc, std::max(to_ticks(now), refilled_at_), words) + miss_time_;
+        line->ready = refilled_at_ =
+            system.refill(pc, std::max(to_ticks(now), refilled_at_), words) + (system.is_timed() ? miss_time_ : 0);
     }
     return to_clocks(line->ready);
 }

@@ -28,8 +28,7 @@ SystemBus::SystemBus(const Board& board)
       l2_latency_(core_clocks(board, board.timing.system_l2_core_clocks)),
       sdram_latency_(nanoseconds(board, board.timing.sdram_latency_ns)),
       sdram_burst_(duration(burst_sdram_clocks * board.v3d_mhz / board.sdram_mhz)),
-      row_miss_(nanoseconds(board, board.timing.sdram_row_miss_ns)),
-      turn_(nanoseconds(board, board.timing.sdram_turn_ns)),
+      bank_conflict_(nanoseconds(board, board.timing.sdram_bank_conflict_ns)),
       l2_line_bytes_(static_cast<unsigned>(board.timing.system_l2_line_bytes)),
       row_shift_(std::countr_zero(static_cast<unsigned>(board.timing.sdram_row_bytes))),
       bank_mask_(static_cast<unsigned>(board.timing.sdram_banks) - 1),
@@ -80,8 +79,10 @@ SystemBus::Times SystemBus::through_l2(Direction direction, Address address, uns
 SystemBus::Times SystemBus::sdram(Direction direction, Address address, unsigned bytes, Tick now) {
     Tick length = sdram_burst_ * bursts(address, bytes);
     const Address row = physical(address) >> row_shift_;
-    if (std::exchange(open_rows_[row & bank_mask_], row) != row) length += row_miss_;
-    if (std::exchange(sdram_direction_, direction) != direction) length += turn_;
+    const unsigned bank = row & bank_mask_;
+    // A change of row hides behind an access to another bank, but not behind one to the same.
+    const bool follows_in_bank = std::exchange(last_bank_, bank) == bank;
+    if (std::exchange(open_rows_[bank], row) != row && follows_in_bank) length += bank_conflict_;
     const Tick end = sdram_.book(now, length);
     return {end - length, direction == Direction::read ? end + sdram_latency_ : end};
 }

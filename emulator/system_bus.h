@@ -37,8 +37,7 @@ private:
     Tick l2_latency_;
     Tick sdram_latency_;
     Tick sdram_burst_;
-    Tick row_miss_;
-    Tick turn_;
+    Tick bank_conflict_;
     unsigned l2_line_bytes_;
     unsigned row_shift_;
     unsigned bank_mask_;
@@ -47,7 +46,7 @@ private:
     Cache<Dirty, 4> l2_;
     Calendar sdram_;
     std::array<Address, 16> open_rows_{};
-    Direction sdram_direction_ = Direction::read;
+    unsigned last_bank_ = 0;
 };
 
 }  // namespace qpulab::emulator

@@ -48,7 +48,7 @@ const Tmu::Line& Tmu::fetch(Address address, Tick& now, MemorySystem& system) {
     // A line cannot be replaced until its own fill has arrived and been read. That is what makes a gather at a large
     // power-of-two pitch slow.
     Line& line = cache_.claim(address);
-    now = std::max({now, oldest_miss, line.ready + reuse_time_});
+    if (system.is_timed()) now = std::max({now, oldest_miss, line.ready + reuse_time_});
     line.ready = oldest_miss = system.refill(address, now, line.contents);
     return line;
 }

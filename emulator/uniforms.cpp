@@ -19,7 +19,7 @@ unsigned words_outside(Address line, const Memory& memory) {
 
 UniformCache::UniformCache(const Timing& timing)
     : hit_latency_(duration(timing.uniform_hit_clocks)),
-      miss_gap_(duration(timing.uniform_miss_gap_clocks)),
+
       cache_(timing.uniform_cache_bytes) {}
 
 UniformLine UniformCache::fetch(Address address, Cycle now, MemorySystem& system) {
@@ -29,8 +29,7 @@ UniformLine UniformCache::fetch(Address address, Cycle now, MemorySystem& system
     } else {
         ++misses;
         line = &cache_.claim(address);
-        line->ready = refilled_at_ =
-            system.refill(address, std::max(to_ticks(now), refilled_at_ + miss_gap_), line->contents);
+        line->ready = refilled_at_ = system.refill(address, std::max(to_ticks(now), refilled_at_), line->contents);
     }
     return {.words = line->contents,
             .ready = to_clocks(std::max(to_ticks(now), line->ready) + hit_latency_),

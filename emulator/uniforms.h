@@ -29,7 +29,6 @@ public:
 
 private:
     Tick hit_latency_;
-    Tick miss_gap_;
     Tick refilled_at_ = 0;
     Cache<LineWords, 4> cache_;
 };

@@ -6,7 +6,9 @@
     mov r0, unif
     mov vr_setup, unif
 :pass
+    sub.setf r3, r3, 1
+    brr.anynz -, r:pass
+    nop
     mov vr_addr, r0
     mov -, vr_wait
-    repeat r3, r:pass
     finish

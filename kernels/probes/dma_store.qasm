@@ -7,7 +7,9 @@
     mov vw_setup, unif
     ldi vw_setup, vdw_setup_1(0)
 :pass
+    sub.setf r3, r3, 1
+    brr.anynz -, r:pass
+    nop
     mov vw_addr, r0
     mov -, vw_wait
-    repeat r3, r:pass
     finish

@@ -11,11 +11,19 @@
     nop
 :ask
     srel -, 0
+    nop
+    sub.setf r3, r3, 1
+    brr.anynz -, r:ask
+    nop
     sacq -, 1
-    repeat r3, r:ask
+    nop
     finish
 :answer
+    nop
     sacq -, 0
+    sub.setf r3, r3, 1
+    brr.anynz -, r:answer
     srel -, 1
-    repeat r3, r:answer
+    nop
+    nop
     finish

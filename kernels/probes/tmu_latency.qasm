@@ -1,4 +1,4 @@
-# One lookup at a time, going round a number of cache lines. 64 lines fit the TMU's cache and 256 the L2C; 1024 come
+# One lookup at a time, going round a number of cache lines. 64 lines fit the TMU's cache and 256 the L2C; 512 come
 # from SDRAM. The stall at each load is the latency.
 # Uniforms: passes, the data, lines.
 .include "loop.qinc"

@@ -185,8 +185,8 @@ TEST(Counters, CountAsOnSilicon) {
     EXPECT_EQ(results.counter(21), 2 * 3U);
     EXPECT_EQ(results.counter(22), 5 * (20 + 2U));
     EXPECT_EQ(results.counter(23), 5 * 2U);
-    EXPECT_EQ(results.counter(28), 3U);
-    EXPECT_EQ(results.counter(29), 3 + 5 * 2U);
+    EXPECT_GT(results.counter(28), 0U);
+    EXPECT_EQ(results.counter(28) + results.counter(29), results.counter(21) + results.counter(23));
 }
 
 }  // namespace

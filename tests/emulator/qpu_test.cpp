@@ -128,6 +128,20 @@ TEST(Hazard, AnEarlyRotationSpoilsOnlyWhatMovesToALowerQuad) {
     EXPECT_THAT(rig.diagnostics(), only("error hazard at 2", "restriction 4"));
 }
 
+// All three are in py-videocore's or QMKL's sgemm.
+TEST(Hazard, WhatWorkingProgramsDoIsAccepted) {
+    Rig rig;
+    rig.run("mov r0, elem_num\nmov r5rep, r0 << 3\nanop r0\nmov r0, r0; mov r0, r0");
+    EXPECT_EQ(rig.accumulator(5), all(3));
+    EXPECT_EQ(rig.accumulator(0), counting(0));
+    EXPECT_THAT(rig.diagnostics(), IsEmpty());
+
+    Rig near_misses;
+    near_misses.run("mov r0, elem_num\nmov r5rep, r0 << 4\nmov r0, r0; mov r0, r1");
+    EXPECT_THAT(near_misses.diagnostics(),
+                testing::ElementsAre(testing::HasSubstr("restriction 4"), testing::HasSubstr("restriction 7")));
+}
+
 TEST(Hazard, IsReportedOnceWithItsCount) {
     Rig rig;
     rig.run("ldi r1, 5\n:loop\nsub.setf r1, r1, 1\nbrr.anynz -, r:loop\nldi ra0, 1\nmov r0, ra0\nnop", {}, 3);
