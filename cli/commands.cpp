@@ -17,7 +17,7 @@ compiler::Options CompileFlags::options() const {
 }
 
 runtime::SimulationOptions SimulationFlags::options() const {
-    runtime::SimulationOptions options{.qpus = qpus, .timed = !untimed};
+    runtime::SimulationOptions options{.qpus = qpus, .timed = !untimed, .check = check, .jitter = jitter};
     if (board) options.board = emulator::find_board(*board);
     if (max_cycles) options.max_cycles = *max_cycles;
     return options;

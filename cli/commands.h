@@ -33,6 +33,8 @@ struct SimulationFlags {
     std::optional<std::uint32_t> qpus;
     bool untimed = false;
     std::optional<std::uint64_t> max_cycles;
+    bool check = false;
+    std::optional<std::uint32_t> jitter;
 
     [[nodiscard]] runtime::SimulationOptions options() const;
 };

@@ -76,6 +76,11 @@ private:
                    "Report this launch of a capture, counted from 1");
         add_text(command, "--save", request_.save_folder, "DIR", "Write each buffer afterwards to DIR/<name>.npy");
         add_text(command, "--source", request_.source, "FILE", "Use this program in place of the launch file's");
+        command.add_flag("--check", request_.simulation.check,
+                         "Look for uninitialised values, races and barriers that only some work-items reach");
+        add_number(command, "--jitter", request_.simulation.jitter, 0, UINT32_MAX,
+                   "Vary latencies and arbitration, to shake out faults of order")
+            ->type_name("SEED");
         add_json(command);
         add_compilation(command);
         add_simulation(command);

@@ -30,6 +30,8 @@ runtime::RunResult replay_capture(const Request& request) {
     if (request.source) throw InputError("--source is for launch files: a capture holds its own code");
     runtime::Capture capture = runtime::parse_capture_file(read_file(request.file), request.file);
     const SimulationFlags& flags = request.simulation;
+    if (flags.check) throw InputError("--check is for launch files: a capture does not say which memory has no value");
+    capture.options.jitter = flags.jitter;
     if (flags.board) capture.board = flags.options().board;
     if (flags.untimed) capture.options.timed = false;
     capture.options.qpus = flags.qpus.value_or(capture.options.qpus);

@@ -19,7 +19,9 @@ class Compilation {
 public:
     Compilation(const Source& source, const Options& options) : source_(source), options_(options), passes_(options) {
         if (options.lanes == LaneUse::vector) {
-            throw InputError("--lanes vector is not supported yet: each lane runs a work-item of its own");
+            warnings_ =
+                format_message({source.path}, "warning", "there is no vector mapping yet: each lane runs a work-item") +
+                '\n';
         }
     }
 
@@ -69,7 +71,7 @@ private:
     }
 
     void optimise(frontend::Unit& unit) {
-        warnings_ = unit.warnings();
+        warnings_ += unit.warnings();
         middle::optimise(unit, control());
     }
 

@@ -33,11 +33,6 @@ unsigned rotation_distance(const Instruction& instruction, const Registers& regi
     return distance != 0 ? distance : before_last_write(Slot::r5, registers, pipeline)[0];
 }
 
-/// The lane that a rotation brings to `lane`. Only r0 to r3 rotate across quads.
-constexpr unsigned rotation_source(Mux mux, unsigned distance, unsigned lane) {
-    return mux < Mux::r4 ? (lane - distance) & 15 : (lane & 12) + ((lane - distance) & 3);
-}
-
 /// The quads run in turn, so a lower one reads a higher one before the previous instruction has written it.
 constexpr bool arrives_late(unsigned from, unsigned lane) { return from / 4 > lane / 4; }
 

@@ -28,6 +28,11 @@ struct Pipeline {
     Quad mul{};
 };
 
+/// The lane that a rotation brings to `lane`. Only r0 to r3 rotate across quads.
+[[nodiscard]] constexpr unsigned rotation_source(isa::Mux mux, unsigned distance, unsigned lane) {
+    return mux < isa::Mux::r4 ? (lane - distance) & 15 : (lane & 12) + ((lane - distance) & 3);
+}
+
 /// Whether an ALU runs at all, and so whether its write address counts. An add nop writes nothing whatever its
 /// address: py-videocore's nop names r0, and QMKL relies on r0 across it.
 [[nodiscard]] bool add_is_active(const isa::Instruction& instruction);

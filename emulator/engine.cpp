@@ -75,6 +75,7 @@ void Engine::clear_caches(const CacheSelection& caches) {
 
 void Engine::observe(Observer* observer) {
     observer_ = observer;
+    follows_instructions_ = observer != nullptr && observer->follows_instructions();
     for (const Qpu& qpu : qpus_) {
         if (observer_ != nullptr && qpu.has_program()) observer_->started_program(qpu.site(), qpu.program);
     }

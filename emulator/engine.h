@@ -16,6 +16,7 @@
 #include "emulator/code_store.h"
 #include "emulator/diagnostic_log.h"
 #include "emulator/dma.h"
+#include "emulator/jitter.h"
 #include "emulator/machine.h"
 #include "emulator/memory_system.h"
 #include "emulator/observer.h"
@@ -76,6 +77,7 @@ private:
     void run(Qpu& qpu);
     bool enter_line(Qpu& qpu);
     bool issue(Qpu& qpu);
+    bool dawdles(Qpu& qpu, const Operation& operation);
     bool explore_branch(Qpu& qpu);
     void compute(Qpu& qpu, Operation& operation, const CodeLine& line);
     bool branch(Qpu& qpu, const isa::Instruction& instruction);
@@ -88,6 +90,11 @@ private:
         if (time <= qpu.now || !options_.timed) return true;
         stall(qpu, next_slot(time), reason);
         return false;
+    }
+
+    /// `purpose` tells apart the delays of one instruction.
+    [[nodiscard]] Cycle jitter(const Qpu& qpu, std::uint32_t purpose) const {
+        return options_.jitter ? jitter_delay(*options_.jitter, qpu.site(), purpose) : 0;
     }
 
     [[nodiscard]] bool has_turn(const Qpu& qpu) const { return qpu.turn() < next_turn_; }
@@ -135,6 +142,7 @@ private:
     MachineOptions options_;
     Ideals ideals_;
     Observer* observer_ = nullptr;
+    bool follows_instructions_ = false;
     Status status_ = Status::finished;
     Cycle now_ = 0;
     Cycle horizon_ = 0;

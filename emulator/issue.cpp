@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "emulator/engine.h"
 
@@ -30,6 +31,18 @@ Address branch_target_in_pipeline(const Qpu& qpu, const isa::Instruction& branch
         if (old.slot == Slot::ra0 + branch.raddr_a) target += old.value.back() - qpu.registers[old.slot].back();
     }
     return target;
+}
+
+/// What it would be called if the shared unit that an instruction uses kept it waiting.
+Stall wait_for_unit(const Operation& operation) {
+    const std::uint8_t written = operation.unit_writes[0].address;
+    if ((operation.uses & use::mutex) != 0 || written == isa::waddr::mutex) return Stall::mutex;
+    if ((operation.uses & use::semaphore) != 0) return Stall::semaphore;
+    if ((operation.uses & use::vpm_read) != 0) return Stall::vpm_read;
+    if (isa::waddr::is_tmu(written)) return Stall::tmu_request;
+    if (isa::waddr::is_sfu(written)) return Stall::sfu;
+    if (written != isa::waddr::vr_addr) return written == isa::waddr::unif_addr ? Stall::uniform : Stall::vpm_write;
+    return operation.unit_writes[0].file == isa::File::a ? Stall::dma_load : Stall::dma_store;
 }
 
 /// Moves past `count` instructions of one line, with no delayed effect due before the last of them.
@@ -72,14 +85,14 @@ void Engine::run(Qpu& qpu) {
         }
         CodeLine& line = code_.line(qpu.line);
         const unsigned index = index_in_line(qpu.pc);
-        if (line.plain_run[index] != 0) {
+        if (line.plain_run[index] != 0 && !follows_instructions_) {
             const auto count = static_cast<unsigned>(
                 std::min<Cycle>({line.plain_run[index], qpu.delays.clear_run(), (horizon_ - qpu.now) / slot_clocks}));
             run_steps(code_.steps() + line.first_step[index], code_.steps() + line.first_step[index + count],
                       qpu.registers);
             line.count(index, count);
             advance(qpu, count);
-        } else if ((line.plain_branches >> index & 1) != 0) {
+        } else if ((line.plain_branches >> index & 1) != 0 && !follows_instructions_) {
             const isa::Instruction& instruction = line.operations[index].instruction;
             if (qpu.registers.holds(instruction.branch_condition)) take_jump(qpu, branch_target(qpu, instruction));
             line.count(index, 1);
@@ -125,6 +138,7 @@ bool Engine::issue(Qpu& qpu) {
         report_flaw(qpu, operation.flaw);
         return false;
     }
+    if (options_.jitter && dawdles(qpu, operation)) return false;
     if (operation.is_shared || ((operation.uses & use::uniform) != 0 && qpu.uniforms.read_fetches_line())) {
         if (!has_turn(qpu)) return false;
         catch_up_dma(qpu.now);
@@ -133,6 +147,7 @@ bool Engine::issue(Qpu& qpu) {
 
     if ((operation.uses & use::flaw) != 0) report_flaw(qpu, operation.flaw);
     read_units(qpu, operation);
+    if (follows_instructions_) observer_->issuing(qpu.site(), operation.instruction, qpu.registers);
     compute(qpu, operation, line);
     if ((operation.uses & use::tmu_load) != 0) {
         TmuQueue& lookups = qpu.lookups[operation.instruction.signal == isa::Signal::ldtmu0 ? 0 : 1];
@@ -143,6 +158,14 @@ bool Engine::issue(Qpu& qpu) {
     line.count(index, 1);
     advance(qpu, 1);
     return true;
+}
+
+/// Under jitter, a QPU comes late to anything shared, and so wins and loses in another order.
+bool Engine::dawdles(Qpu& qpu, const Operation& operation) {
+    if (!operation.is_shared || std::exchange(qpu.jittered_at, qpu.executed) == qpu.executed) return false;
+    const Cycle delay = jitter(qpu, 0);
+    if (delay != 0) stall(qpu, qpu.now + delay, wait_for_unit(operation));
+    return delay != 0;
 }
 
 /// Exploring reads memory, so a new target waits for the QPU's turn.

@@ -38,6 +38,8 @@ Status Machine::pass_time_until(Cycle time) {
 void Machine::observe(Observer* observer) { engine_->observe(observer); }
 void Machine::idealise(const Ideals& ideals) { engine_->idealise(ideals); }
 
+DiagnosticLog& Machine::log() { return engine_->log_; }
+
 void Machine::abort() { engine_->abort(); }
 Status Machine::status() const { return engine_->status_; }
 Cycle Machine::now() const { return engine_->now_; }

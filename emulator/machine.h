@@ -20,6 +20,8 @@ struct MachineOptions {
     Cycle max_cycles = 2'500'000'000;
     /// Computes with the scalar definition of the ALUs instead of SIMD: the same bits, slowly.
     bool scalar = false;
+    /// Seeds delays to every shared access, lookup and transfer, so that a program meets other orders of events.
+    std::optional<std::uint32_t> jitter;
 };
 
 /// Costs that a what-if run takes away. No chip is like this: it shows the most that removing one could gain.
@@ -63,6 +65,7 @@ struct QpuView {
     bool operator==(const QpuView&) const = default;
 };
 
+class DiagnosticLog;
 class Engine;
 class Observer;
 
@@ -111,6 +114,8 @@ public:
 
     /// Since the machine was made, or since clear_results().
     [[nodiscard]] Results results() const;
+    /// For an observer to add findings of its own to the results.
+    [[nodiscard]] DiagnosticLog& log();
     /// Only while no program runs.
     void clear_results();
     /// The total of one performance counter's source since the machine was made.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emulator/diagnostic_log.h"
+#include "emulator/registers.h"
 #include "emulator/transfer.h"
 
 namespace qpulab::emulator {
@@ -10,6 +11,14 @@ namespace qpulab::emulator {
 class Observer {
 public:
     virtual ~Observer() = default;
+
+    /// Whether it wants issuing() called, which slows the run several times. Asked once, when it starts to observe.
+    [[nodiscard]] virtual bool follows_instructions() const { return false; }
+    /// The units have delivered what the instruction reads, and it has had no other effect yet.
+    virtual void issuing(const Site& /*site*/, const isa::Instruction& /*instruction*/,
+                         const Registers& /*registers*/) {}
+    /// The setup is about to fetch a vector for the QPU, or to take one from it.
+    virtual void using_vector(const Site& /*site*/, const isa::VpmSetup& /*setup*/, Direction /*direction*/) {}
 
     virtual void started_program(const Site& /*site*/, std::uint64_t /*program*/) {}
     virtual void ended_program(const Site& /*site*/) {}

@@ -66,6 +66,9 @@ struct Qpu {
     unsigned awaited_semaphore = 0;
     bool awaits_increment = false;
 
+    /// The value of `executed` when jitter last had its chance to hold the QPU back.
+    std::uint64_t jittered_at = never;
+
     Cycle idle_clocks = 0;
     Stalls stalls{};
     std::uint64_t program = 0;

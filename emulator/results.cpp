@@ -15,9 +15,9 @@ std::string_view name(Stall stall) {
 std::string_view name(Severity severity) { return severity == Severity::error ? "error" : "warning"; }
 
 std::string_view name(DiagnosticKind kind) {
-    constexpr std::array<std::string_view, 9> names{"deadlock",   "hazard",      "out-of-bounds",       "stale-read",
-                                                    "race",       "cycle-limit", "illegal-instruction", "breakpoint",
-                                                    "unsupported"};
+    constexpr std::array<std::string_view, 11> names{
+        "deadlock",   "hazard",      "out-of-bounds", "stale-read",       "race", "cycle-limit", "illegal-instruction",
+        "breakpoint", "unsupported", "uninitialised", "divergent-barrier"};
     return names.at(static_cast<std::size_t>(kind));
 }
 

@@ -78,6 +78,8 @@ enum class DiagnosticKind : std::uint8_t {
     illegal_instruction,
     breakpoint,
     unsupported,  ///< Needs a part of the chip that is not modelled.
+    uninitialised,
+    divergent_barrier,
 };
 
 /// As in reports: `warning`; `out-of-bounds`, `cycle-limit`.

@@ -158,6 +158,7 @@ void Engine::request_lookup(Qpu& qpu, std::uint8_t address, const Lanes& lanes) 
 
 inline TmuQueue::Lookup Engine::look_up(const Qpu& qpu, Tmu& unit, const Lanes& addresses) {
     TmuQueue::Lookup lookup = unit.look_up(addresses, qpu.site(), system_, log_);
+    lookup.ready += jitter(qpu, 1);
     if (observer_ != nullptr)
         observer_->looked_up(qpu.site(), &unit - slice_of(qpu).tmus.data(), addresses, lookup.ready);
     return lookup;
@@ -228,6 +229,7 @@ void Engine::fetch_vpm_vector(Qpu& qpu) {
     VpmAccess& access = qpu.vpm;
     if (access.has_vector || access.unfetched == 0) return;
     check_race(qpu, "a VPM read fetches", words_of(access.read_setup), Direction::read, qpu.now);
+    if (observer_ != nullptr) observer_->using_vector(qpu.site(), access.read_setup, Direction::read);
     access.vector = vpm_.read_vector(access.read_setup);
     access.vector_ready = std::max(access.setup_ready, vpm_.use_port(qpu.now));
     access.has_vector = true;
@@ -244,6 +246,7 @@ void Engine::write_vpm(Qpu& qpu, const Lanes& lanes) {
     if (!check_race(qpu, "a VPM write changes", run, Direction::write, qpu.now)) {
         check_race(qpu, "a VPM write changes", run, Direction::read, qpu.now);
     }
+    if (observer_ != nullptr) observer_->using_vector(qpu.site(), *access.write_setup, Direction::write);
     vpm_.write_vector(*access.write_setup, lanes);
     access.writes_done = {access.writes_done[1], vpm_.use_port(qpu.now)};
 }
@@ -259,7 +262,9 @@ void Engine::start_transfer(Qpu& qpu, Direction direction, Address address) {
         loads ? Transfer(*dma.load, dma.load_pitch, address) : Transfer(*dma.store, dma.store_stride, address);
     transfer.check(qpu.site(), system_.memory, log_);
     DmaEngine& engine = loads ? vdr_ : vdw_;
-    (loads ? dma.load_done : dma.store_done) = engine.start(transfer, qpu.site(), system_.bus);
+    Site request = qpu.site();
+    if (options_.timed) request.now += jitter(qpu, 2);
+    (loads ? dma.load_done : dma.store_done) = engine.start(transfer, request, system_.bus);
     if (observer_ != nullptr) observer_->started_transfer(qpu.site(), transfer, loads ? dma.load_done : dma.store_done);
     if ((loads ? vdw_ : vdr_).next_row_at() == never) return;
     for (unsigned row = 0; row < transfer.rows(); ++row) {

@@ -109,6 +109,8 @@ struct DebugInfo {
     std::vector<Residence> tiles_left;
     /// The lane mask: not zero in the lanes whose work-items are running this code.
     std::vector<Residence> active_lanes;
+    /// For each barrier of the source, the instruction at which a QPU arrives there, and the lane mask then.
+    std::vector<Residence> barriers;
     std::vector<std::uint32_t> spills;  ///< The instructions that store a spilled value.
 
     bool operator==(const DebugInfo&) const = default;

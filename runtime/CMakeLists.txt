@@ -19,6 +19,7 @@ qpulab_library(runtime
         launch/launch_file.cpp
         launch/parse_toml.cpp
         launch/setting.cpp
+        launch_checks.cpp
         load_program.cpp
         report/json.cpp
         report/lane_sampler.cpp

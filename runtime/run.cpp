@@ -6,6 +6,7 @@
 
 #include "runtime/cpu_timer.h"
 #include "runtime/data/npy.h"
+#include "runtime/launch_checks.h"
 #include "runtime/load_program.h"
 #include "runtime/report/lane_sampler.h"
 #include "runtime/report/text.h"
@@ -89,6 +90,7 @@ void check_expectations(const Arguments& arguments, Report& report) {
 PreparedLaunch prepare_launch(const LaunchFile& launch, const isa::Program& program, const SimulationOptions& options) {
     PreparedLaunch prepared{.machine = emulator::Machine(options.board, options.machine()),
                             .timed = options.timed,
+                            .check = options.check,
                             .kernel = kernel_for(launch, program)};
     const std::optional<std::uint32_t> qpus = options.qpus ? options.qpus : launch.qpus;
     if (prepared.variant().tiling == isa::Tiling::none) {
@@ -102,12 +104,15 @@ PreparedLaunch prepare_launch(const LaunchFile& launch, const isa::Program& prog
 
 RunResult finish_launch(PreparedLaunch launch) {
     const CpuTimer timer;
+    std::optional<LaunchChecks> checks;
+    if (launch.check) checks.emplace(launch);
     const auto lanes_in_mask = run_sampling_lanes(launch.machine, launch.variant(), launch.dispatch.code);
     for (std::size_t round = 1;
          round < launch.dispatch.rounds() && launch.machine.status() == emulator::Status::finished; ++round) {
         launch.dispatch.start(launch.machine, round);
         launch.machine.run();
     }
+    if (checks) checks->finish();
     const double simulate_seconds = timer.seconds();
 
     Report report = make_report(launch.machine, launch.variant(), launch.dispatch.code);

@@ -21,9 +21,12 @@ struct SimulationOptions {
     std::optional<std::uint32_t> qpus;
     bool timed = true;
     emulator::Cycle max_cycles = emulator::MachineOptions{}.max_cycles;
+    /// Looks for uninitialised values, races and divergent barriers.
+    bool check = false;
+    std::optional<std::uint32_t> jitter;
 
     [[nodiscard]] emulator::MachineOptions machine() const {
-        return {.timed = timed, .qpus = qpus.value_or(max_qpus), .max_cycles = max_cycles};
+        return {.timed = timed, .qpus = qpus.value_or(max_qpus), .max_cycles = max_cycles, .jitter = jitter};
     }
 };
 
@@ -31,6 +34,7 @@ struct SimulationOptions {
 struct PreparedLaunch {
     emulator::Machine machine;
     bool timed = true;
+    bool check = false;
     isa::Kernel kernel;
     Arguments arguments;
     std::vector<emulator::Address> addresses;  ///< Of each of the buffers.

@@ -44,14 +44,6 @@ bool loads_immediate(const Instruction& operation) {
            !is_small_immediate(operation.operands[0]);
 }
 
-bool reaches_a_unit(const Instruction& operation) {
-    const auto is_unit = [](const Operand& operand) {
-        return operand.location.is_port() && operand.location.port() > Port::lane;
-    };
-    return operation.opcode == Opcode::ldtmu || is_unit(operation.result) ||
-           std::ranges::any_of(operation.operands, is_unit);
-}
-
 /// Fills in one machine instruction. The first claim that fails gives the reason.
 class Encoder {
 public:
@@ -157,6 +149,14 @@ std::optional<isa::Instruction> encode_whole_instruction(const Instruction& oper
 }
 
 }  // namespace
+
+bool reaches_a_unit(const Instruction& operation) {
+    const auto is_unit = [](const Operand& operand) {
+        return operand.location.is_port() && operand.location.port() > Port::lane;
+    };
+    return operation.opcode == Opcode::ldtmu || is_unit(operation.result) ||
+           std::ranges::any_of(operation.operands, is_unit);
+}
 
 std::vector<Bundle> bundles_of(const Block& block) {
     std::vector<Bundle> bundles;

@@ -21,6 +21,9 @@ inline constexpr std::uint32_t semaphore_entry_words = isa::branch_delay_slots;
     return mir::is_semaphore(operation.opcode) && !operation.operands[0].is_constant();
 }
 
+/// Whether it uses a TMU, the SFU, the VPM, a DMA engine or the mutex.
+[[nodiscard]] bool reaches_a_unit(const mir::Instruction& operation);
+
 /// All of a block's bundles but its terminator.
 [[nodiscard]] std::vector<Bundle> bundles_of(const mir::Block& block);
 

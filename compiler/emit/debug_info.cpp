@@ -120,12 +120,23 @@ void place_bindings(const Function& function, const Layout& layout, const Wherea
     std::ranges::sort(debug.active_lanes, {}, &Residence::begin);
 }
 
+/// Finds what `arrive` was lowered to: the one wait that is not a move.
+void note_barrier(const Function& function, const Instruction& operation, std::uint32_t word, isa::DebugInfo& debug) {
+    const auto& [wait, mask] = operation.operands;
+    if (operation.opcode != Opcode::bit_or || wait != Operand::of(Port::store_wait)) return;
+    const isa::Storage every_lane{isa::Storage::Kind::constant, all_ones.number};
+    debug.barriers.push_back(
+        {word, word + 1, mask.location.is_register() ? storage_of(function, mask.location) : every_lane});
+}
+
 }  // namespace
 
 void describe_code(const Function& function, const Layout& layout, isa::Variant& variant) {
     isa::DebugInfo& debug = variant.debug;
     for (const Word& word : layout.words) {
         if (std::ranges::any_of(word.operations, &Instruction::fills_slot)) debug.spills.push_back(debug.lines.size());
+        for (const Instruction& operation : word.operations)
+            note_barrier(function, operation, debug.lines.size(), debug);
         debug.lines.push_back(word.origin.line);
     }
 

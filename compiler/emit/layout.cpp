@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <stdexcept>
 
@@ -40,7 +41,10 @@ private:
     [[nodiscard]] std::uint32_t here() const { return layout_.words.size(); }
 
     void write(const isa::Instruction& instruction, Bundle operations = {}) {
-        const Origin origin = operations.empty() ? layout_.words.back().origin : operations.front().origin;
+        // Stalls and diagnostics come from the units, so the operation that uses one gives the word its line.
+        const auto main = std::ranges::find_if(operations, reaches_a_unit);
+        const Origin origin = operations.empty() ? layout_.words.back().origin
+                                                 : (main != operations.end() ? *main : operations.front()).origin;
         layout_.words.push_back({instruction, operations, origin});
     }
 

@@ -185,6 +185,10 @@ private:
             case Opcode::wait_store:
                 operations_.move({}, Operand::of(Port::store_wait));
                 break;
+            case Opcode::arrive:
+                operations_.append(Opcode::bit_or, {}, Operand::of(Port::store_wait),
+                                   a == all_ones ? Operand::of(Port::store_wait) : a);
+                break;
             case Opcode::mutex_acquire:
                 operations_.move({}, Operand::of(Port::mutex));
                 break;

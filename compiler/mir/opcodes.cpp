@@ -70,6 +70,7 @@ constexpr std::array table{
     action(Opcode::dma_store_gap, "dma_store_gap", 1),
     action(Opcode::wait_load, "wait_load", 0),
     action(Opcode::wait_store, "wait_store", 0),
+    action(Opcode::arrive, "arrive", 1),
     action(Opcode::mutex_acquire, "mutex_acquire", 0),
     action(Opcode::mutex_release, "mutex_release", 0),
     action(Opcode::semaphore_acquire, "semaphore_acquire", 1),

@@ -56,6 +56,7 @@ enum class Opcode : std::uint8_t {
     dma_store_gap,  ///< Takes the stride word for later stores of several rows.
     wait_load,
     wait_store,
+    arrive,  ///< A wait_store that begins a barrier. It reads the lane mask, only so that a checker can.
     mutex_acquire,
     mutex_release,
     semaphore_acquire,  ///< Takes the semaphore's number, which may be a value.

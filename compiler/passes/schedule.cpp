@@ -130,7 +130,7 @@ private:
         }
         // Nothing that was ahead of a wait gains by queueing behind it.
         const Opcode opcode = instructions_[node].opcode;
-        if (opcode != Opcode::wait_store && opcode != Opcode::wait_load && !is_terminator(opcode)) return;
+        if ((opcode < Opcode::wait_load || opcode > Opcode::arrive) && !is_terminator(opcode)) return;
         for (; last_wait_ < node; ++last_wait_) graph_.add_edge(last_wait_, node, 0);
     }
 

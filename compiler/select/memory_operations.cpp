@@ -49,7 +49,7 @@ bool MemoryOperations::select(const llvm::Instruction& instruction, const LaneMa
     } else if (primitive == middle::Primitive::compare_exchange) {
         select_compare_exchange(instruction, memory);
     } else if (primitive == middle::Primitive::barrier) {
-        tiles_.barrier();
+        tiles_.barrier(mask);
     } else if (primitive == middle::Primitive::fence) {
         builder_.perform(Opcode::wait_store);
     } else {

@@ -57,10 +57,14 @@ Operand TileLoop::count_lanes() {
     return builder_.compute(Opcode::min, builder_.sub(items, items_before), every_lane);
 }
 
+void TileLoop::barrier(const LaneMask& mask) {
+    builder_.perform(Opcode::arrive, mask.is_prefix() ? all_ones : mask.lanes);
+    meet_team();
+}
+
 // Each QPU waits on a semaphore of its own, so a quick one that comes to the next barrier cannot take the signal
 // that was meant for a slow one. The first of the team counts the others in, then lets each go.
-void TileLoop::barrier() {
-    builder_.perform(Opcode::wait_store);
+void TileLoop::meet_team() {
     const Operand team_size = uniform(UniformKind::team_size);
     if (team_size == one) return;
 
@@ -100,7 +104,10 @@ void TileLoop::step_to_next_tile() {
 
 void TileLoop::close(bool uses_local_memory) {
     // The next group has the same local memory, which a slower QPU of the team may still be using.
-    if (uses_local_memory) barrier();
+    if (uses_local_memory) {
+        builder_.perform(Opcode::wait_store);
+        meet_team();
+    }
     step_to_next_tile();
     builder_.assign(tiles_left_variable_, builder_.sub(tiles_left_, one));
     const BlockId done = builder_.new_block();

@@ -22,7 +22,7 @@ public:
     [[nodiscard]] const LaneMask& mask() const { return mask_; }
 
     /// Emits a wait until all QPUs of the team are here, and all their stores are in memory.
-    void barrier();
+    void barrier(const LaneMask& mask);
 
     /// Emits everything that comes after the body.
     void close(bool uses_local_memory);
@@ -30,6 +30,7 @@ public:
 private:
     mir::Operand uniform(isa::UniformKind kind, std::uint32_t dimension = 0);
     mir::Operand count_lanes();
+    void meet_team();
     void lead_barrier(mir::Operand semaphore, mir::Operand team_size);
     void step_to_next_tile();
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <set>
 #include <stdexcept>
 
 #include "support/error.h"
@@ -77,16 +78,22 @@ public:
             case UniformKind::constants_address:
                 return constants();
             case UniformKind::local_address:
-                return region(fmt::format("local memory of team {}", team), variant_.local_bytes);
+                return scratch_region(fmt::format("local memory of team {}", team), variant_.local_bytes);
             case UniformKind::private_address:
-                return region(fmt::format("private memory of program {}", program), variant_.private_bytes);
+                return scratch_region(fmt::format("private memory of program {}", program), variant_.private_bytes);
         }
         throw std::logic_error("a uniform of no known kind");
     }
 
     [[nodiscard]] const std::map<std::string, Address>& regions() const { return regions_; }
 
+    [[nodiscard]] const std::set<Address>& scratch() const { return scratch_; }
+
 private:
+    Address scratch_region(const std::string& name, std::size_t size) {
+        return *scratch_.insert(region(name, size)).first;
+    }
+
     Address region(const std::string& name, std::size_t size, const Bytes& contents = {}) {
         if (!regions_.contains(name)) {
             const Address address = memory_.allocate(name, std::max<std::size_t>(size, 4), scratch_alignment);
@@ -110,7 +117,7 @@ private:
         const Argument& given = arguments_[uniform.index];
         if (const auto* buffer = std::get_if<BufferArgument>(&given)) return buffer->address;
         if (const auto* local = std::get_if<LocalArgument>(&given)) {
-            return region(fmt::format("{} of team {}", name, team), local->size);
+            return scratch_region(fmt::format("{} of team {}", name, team), local->size);
         }
         return word_at(std::get<Bytes>(given), uniform.offset);
     }
@@ -133,6 +140,7 @@ private:
     const Plan& plan_;
     std::span<const Argument> arguments_;
     std::map<std::string, Address> regions_;
+    std::set<Address> scratch_;
 };
 
 }  // namespace
@@ -161,6 +169,7 @@ Dispatch load_kernel(emulator::Memory& memory, const isa::Kernel& kernel, const 
     }
     Dispatch dispatch = load_code(memory, variant.code, uniforms);
     dispatch.plan = plan;
+    dispatch.scratch.assign(writer.scratch().begin(), writer.scratch().end());
     for (const auto& [name, start] : writer.regions()) dispatch.regions.push_back(start);
     return dispatch;
 }

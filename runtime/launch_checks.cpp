@@ -1,0 +1,107 @@
+#include "runtime/launch_checks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace qpulab::runtime {
+namespace {
+
+using emulator::Lanes;
+using emulator::Slot;
+
+std::optional<Lanes> lanes_at(const std::vector<isa::Residence>& places, std::uint32_t instruction,
+                              const emulator::Registers& registers) {
+    for (const auto& [begin, end, storage] : places) {
+        if (instruction < begin || instruction >= end) continue;
+        switch (storage.kind) {
+            case isa::Storage::Kind::accumulator:
+                return registers[Slot::r0 + storage.index];
+            case isa::Storage::Kind::file_a:
+                return registers[Slot::ra0 + storage.index];
+            case isa::Storage::Kind::file_b:
+                return registers[Slot::rb0 + storage.index];
+            case isa::Storage::Kind::constant:
+                return emulator::broadcast(storage.index);
+            default:
+                break;
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+LaunchChecks::LaunchChecks(PreparedLaunch& launch)
+    : Checks(launch.machine), launch_(launch), debug_(launch.variant().debug) {
+    for (const emulator::Address start : launch.dispatch.scratch) add_scratch(start);
+    if (const auto& plan = launch.dispatch.plan; plan && !debug_.barriers.empty()) {
+        teams_.assign(plan->teams, {std::vector<std::deque<Arrival>>(plan->team_size)});
+    }
+}
+
+void LaunchChecks::issuing(const emulator::Site& site, const isa::Instruction& instruction,
+                           const emulator::Registers& registers) {
+    Checks::issuing(site, instruction, registers);
+    const std::uint32_t index = (site.pc - emulator::physical(launch_.dispatch.code)) / isa::instruction_bytes;
+    const std::optional<Lanes> mask = teams_.empty() ? std::nullopt : lanes_at(debug_.barriers, index, registers);
+    if (!mask) return;
+    check_lanes(site, *mask);
+    const std::optional<Lanes> tiles_left = lanes_at(debug_.tiles_left, index, registers);
+    check_team({site, tiles_left ? std::optional(tiles_left->front()) : std::nullopt});
+}
+
+emulator::Diagnostic* LaunchChecks::report(const emulator::Site& site, std::optional<unsigned> lane,
+                                           const std::string& detail) {
+    return launch_.machine.log().report(
+        site, {emulator::Severity::error, emulator::DiagnosticKind::divergent_barrier, lane},
+        [&] { return "only some of a group's work-items reach this barrier: " + detail; });
+}
+
+void LaunchChecks::check_lanes(const emulator::Site& site, const Lanes& mask) {
+    const Plan& plan = *launch_.dispatch.plan;
+    const std::uint64_t first_item = program_on(site.qpu) % plan.team_size * lane_count;
+    const std::span items(mask.data(), std::min<std::uint64_t>(volume(*plan.range.local) - first_item, lane_count));
+    const auto missing = std::ranges::find(items, 0U);
+    if (missing == items.end()) return;
+    const unsigned lane = missing - items.begin();
+    report(site, lane,
+           fmt::format("{} of the {} on this QPU do not, the first with linear local id {}",
+                       std::ranges::count(items, 0U), items.size(), first_item + lane));
+}
+
+void LaunchChecks::check_team(const Arrival& arrival) {
+    const std::uint32_t team_size = launch_.dispatch.plan->team_size;
+    auto& [ahead, is_out_of_step] = teams_[program_on(arrival.site.qpu) / team_size];
+    if (is_out_of_step) return;
+    std::deque<Arrival>& own = ahead[program_on(arrival.site.qpu) % team_size];
+    for (const std::deque<Arrival>& others : ahead) {
+        if (others.size() <= own.size()) continue;
+        const Arrival& other = others[own.size()];
+        const bool is_other_group = other.tiles_left && arrival.tiles_left && other.tiles_left != arrival.tiles_left;
+        if (other.site.pc == arrival.site.pc && !is_other_group) continue;
+        is_out_of_step = true;
+        if (emulator::Diagnostic* kept = report(arrival.site, {}, "those on another QPU went another way")) {
+            kept->parties = {{other.site.qpu, other.site.pc,
+                              is_other_group ? "came here for another group" : "came to this barrier instead"}};
+        }
+        return;
+    }
+    own.push_back(arrival);
+    if (std::ranges::any_of(ahead, &std::deque<Arrival>::empty)) return;
+    for (std::deque<Arrival>& arrivals : ahead) arrivals.pop_front();
+}
+
+void LaunchChecks::finish() {
+    const emulator::Status status = launch_.machine.status();
+    if (status != emulator::Status::finished && status != emulator::Status::deadlock) return;
+    for (const auto& [ahead, is_out_of_step] : teams_) {
+        const auto waiting = std::ranges::find_if_not(ahead, &std::deque<Arrival>::empty);
+        if (is_out_of_step || waiting == ahead.end()) continue;
+        const auto absent = std::ranges::find_if(ahead, &std::deque<Arrival>::empty) - ahead.begin();
+        report(waiting->front().site, {},
+               fmt::format("the one with linear local id {} never does", absent * lane_count));
+    }
+}
+
+}  // namespace qpulab::runtime
