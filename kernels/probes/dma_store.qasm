@@ -2,6 +2,11 @@
 # Uniforms: passes, the data, the VDW's setup word.
 .include "loop.qinc"
 
+    # What is stored makes no difference to the time, but it should not be garbage.
+    ldi vw_setup, vpm_setup(1, 1, h32(0))
+.rep row, 64
+    mov vpm, 0
+.endr
     mov r3, unif
     mov r0, unif
     mov vw_setup, unif
