@@ -211,6 +211,7 @@ void Engine::abort() {
             qpu.now = now_;
         }
         qpu.state = QpuState::idle;
+        qpu.dma = {};
         schedule(qpu);
     }
     waiting_.clear();

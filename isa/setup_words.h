@@ -114,7 +114,8 @@ struct VdrSetup {
 };
 
 struct VdrPitch {
-    static constexpr std::uint32_t max_bytes = 0x1fff;
+    /// The guide gives the field 13 bits, but py-videocore's sgemm needs 14. We take it to be as wide as a VdwStride.
+    static constexpr std::uint32_t max_bytes = 0xffff;
 
     std::uint32_t bytes = 0;  ///< From the start of one memory row to the start of the next.
 

@@ -72,7 +72,9 @@ std::optional<Firmware::Words> Firmware::answer_tag(std::uint32_t tag, const std
         case tags::firmware_revision:
         case tags::board_model:
         case tags::throttled:
+            return Words{0};
         case tags::enable_qpu:
+            pi_.set_power(request[0] != 0);
             return Words{0};
         case tags::board_revision:
             return Words{revision_code(pi_.board())};

@@ -61,6 +61,12 @@ std::optional<Address> VirtualPi::allocate(std::uint32_t size, std::uint32_t ali
 
 void VirtualPi::release(Address start) { act({Kind::release, start}); }
 
+void VirtualPi::set_power(bool on) {
+    if (std::exchange(powered_, on) == on) return;
+    if (launch_) end_launch();
+    if (on) act({Kind::power_on});
+}
+
 bool VirtualPi::execute(std::uint32_t count, Address control, double timeout_seconds) {
     const Cycle timeout = clocks_in(timeout_seconds);
     if (launch_) run_for(timeout);
@@ -151,6 +157,7 @@ void VirtualPi::record_host_writes() const {
 }
 
 void VirtualPi::begin_launch(Route route) {
+    if (!powered_) warn("not-enabled", "the program launched without enabling the QPUs, which on a board can be off");
     launch_ = route;
     record_host_writes();
     act({Kind::begin_launch});

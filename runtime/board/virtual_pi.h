@@ -39,6 +39,9 @@ public:
     [[nodiscard]] std::optional<emulator::Address> allocate(std::uint32_t size, std::uint32_t alignment);
     void release(emulator::Address start);
 
+    /// Switching the V3D on resets it. py-videocore's tests rely on that to clear the stride of DMA stores.
+    void set_power(bool on);
+
     /// The firmware's launch: `control` holds `count` pairs of uniforms and code. Returns whether they all ended in
     /// time.
     bool execute(std::uint32_t count, emulator::Address control, double timeout_seconds);
@@ -80,6 +83,7 @@ private:
     Hooks hooks_;
     runtime::Report total_;
     std::optional<runtime::Route> launch_;
+    bool powered_ = false;
     emulator::Cycle polling_since_ = 0;
     unsigned futile_polls_ = 0;
     unsigned blocks_allocated_ = 0;

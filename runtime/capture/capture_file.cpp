@@ -74,7 +74,7 @@ emulator::Board read_board(Reader& reader) {
 Action read_action(Reader& reader) {
     Action action{static_cast<Action::Kind>(reader.get<std::uint8_t>()), reader.get<std::uint32_t>(),
                   reader.get<std::uint64_t>(), reader.get_bytes()};
-    reader.require(action.kind >= Action::Kind::allocate && action.kind <= Action::Kind::idle);
+    reader.require(action.kind >= Action::Kind::allocate && action.kind <= Action::Kind::power_on);
     return action;
 }
 

@@ -59,6 +59,10 @@ void Gpu::apply(const Action& action) {
         case Action::Kind::run:
             machine.run_until(later(machine.now(), action.value));
             break;
+        case Action::Kind::power_on:
+            machine.abort();
+            machine.clear_caches();
+            break;
         case Action::Kind::idle:
             machine.pass_time_until(later(machine.now(), action.value));
             break;

@@ -22,6 +22,7 @@ struct Action {
         run = 8,         ///< For `value` clocks, or until no program can go on.
         end_launch = 9,  ///< It took `value` clocks by the Route `address`. Programs that have not ended are dropped.
         idle = 10,       ///< `value` clocks pass.
+        power_on = 11,   ///< The V3D is reset.
     };
 
     Kind kind = Kind::run;

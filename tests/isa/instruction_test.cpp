@@ -65,6 +65,7 @@ TEST(SetupWords, MatchThoseOfWorkingPrograms) {
     EXPECT_EQ(VdwSetup{}.encode(), 0x80904000U);
     EXPECT_EQ(VdwStride{65472}.encode(), 0xc000ffc0U);
     EXPECT_EQ(VdrPitch{64}.encode(), 0x90000040U);
+    EXPECT_EQ(VdrPitch::decode(0x90003000U).bytes, 12288U);
 }
 
 TEST(SetupWords, ZeroStandsForTheLargestCount) {

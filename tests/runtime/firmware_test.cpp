@@ -1,3 +1,4 @@
+#include "compiler/assembler/assembler.h"
 #include "runtime/board/devices.h"
 #include "tests/runtime/helpers.h"
 
@@ -59,6 +60,37 @@ TEST_F(PiDevices, ClearsABlockWhenItIsFreed) {
     EXPECT_EQ(last, std::byte{0});
     EXPECT_NE(call(0x3000f, handle), 0);
     EXPECT_EQ(call(0x3000d, handle), 0);
+}
+
+TEST_F(PiDevices, ForgetsTheStrideOfStoresWhenTheQpusAreSwitchedOff) {
+    const auto store_two_rows = [&](const std::string& setup) {
+        const auto code = assembler::assemble(setup + R"(
+            mov vw_setup, vpm_setup(2, 1, h32(0))
+            mov vpm, 1
+            mov vpm, 2
+            mov vw_setup, vdw_setup_0(2, 1, dma_h32(0, 0))
+            mov vw_addr, unif
+            mov -, vw_wait
+            mov interrupt, 1
+            nop; thrend
+            nop
+            nop)")
+                              .variant()
+                              .code;
+        const std::uint32_t block = call(0x3000d, call(0x3000c, 4096, 4096, 0x4));
+        auto* words = reinterpret_cast<std::uint32_t*>(&files.memory()[emulator::physical(block)]);
+        std::ranges::copy(Words{block + 8, block + 64, block + 16}, words);
+        std::memcpy(words + 16, code.data(), code.size() * sizeof code[0]);
+        EXPECT_TRUE(pi.execute(1, block, 1));
+        return Words(words + 4, words + 7);
+    };
+    call(0x30012, 1);
+    EXPECT_THAT(store_two_rows("mov vw_setup, vdw_setup_1(4)"), ElementsAre(1, 0, 2));
+    call(0x30012, 1);
+    EXPECT_THAT(store_two_rows(""), ElementsAre(1, 0, 2));
+    call(0x30012, 0);
+    call(0x30012, 1);
+    EXPECT_THAT(store_two_rows(""), ElementsAre(1, 2, 0));
 }
 
 TEST_F(PiDevices, ChargesForCleaningOnlyWhatTheArmCaches) {
