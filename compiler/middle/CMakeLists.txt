@@ -12,6 +12,7 @@ add_library(qpulab_middle OBJECT
     legal_ir.cpp
     legalise_integers.cpp
     llvm_passes.cpp
+    loop_loads.cpp
     lower_addresses.cpp
     pipeline.cpp
     primitives.cpp
@@ -23,6 +24,6 @@ add_library(qpulab_middle OBJECT
 target_link_libraries(qpulab_middle PRIVATE qpulab_isa qpulab_llvm fmt::fmt)
 target_compile_options(qpulab_middle PRIVATE -O1)
 set_target_properties(qpulab_middle PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
-set_source_files_properties(llvm_passes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(llvm_passes.cpp loop_loads.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 target_sources(qpulab_compiler PRIVATE $<TARGET_OBJECTS:qpulab_middle>)

@@ -12,6 +12,7 @@
 #include "compiler/middle/inline.h"
 #include "compiler/middle/legal_ir.h"
 #include "compiler/middle/llvm_passes.h"
+#include "compiler/middle/loop_loads.h"
 #include "compiler/middle/passes.h"
 
 namespace qpulab::middle {
@@ -73,6 +74,10 @@ constexpr std::array legalising_passes{
     Pass{required("scalarise", "Splits vectors into their components"), "", [](Job& job) { scalarise(job.kernel); }},
     Pass{from_level(1, "specialise", "Simplifies again, knowing the local size and which buffers are distinct"),
          "early-cse<memssa>," COMBINE ",simplifycfg," HOIST ",gvn,dse,adce"},
+    Pass{from_level(2, "overlap-loads", "Unrolls short loops of loads, so that more lookups are in flight"),
+         "loop-simplify", [](Job& job) { overlap_loads(job.kernel); }},
+    Pass{from_level(2, "step-pointers", "Steps addresses through loops instead of multiplying"), "loop-simplify",
+         [](Job& job) { step_pointers(job.kernel); }},
     Pass{required("expand-copies", "Turns copies of structs and arrays into loads and stores"), "",
          [](Job& job) {
              copy_changed_structs(job.kernel);

@@ -29,6 +29,7 @@ std::vector<Location> allocatable_registers(const Function& function, bool with_
         return is_semaphore(instruction.opcode) && !instruction.operands[0].is_constant();
     });
     std::vector<Location> registers;
+    registers.reserve(scratch.index + 2 * isa::file_registers);
     for (std::uint32_t index = 0; index < scratch.index; ++index) registers.push_back(Location::accumulator(index));
     for (std::uint32_t index = 0; index < isa::file_registers; ++index) registers.push_back(Location::file_a(index));
     for (std::uint32_t index = 0; index < isa::file_registers; ++index) registers.push_back(Location::file_b(index));

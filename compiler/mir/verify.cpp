@@ -76,6 +76,10 @@ private:
         if (terminator->opcode == Opcode::jump) require(to.size() == 1, "a jump goes to one block");
         if (terminator->opcode == Opcode::branch)
             require(to.size() == 2 && to[0] != to[1], "a branch goes to two different blocks");
+        if (terminator->opcode == Opcode::branch && is_lowered_) {
+            require(std::ranges::count(to, block_ + 1) == 1,
+                    "once lowered, one way of a branch must be the next block");
+        }
         if (terminator->opcode == Opcode::end) require(to.empty(), "nothing comes after the end");
         for (const BlockId successor : to) {
             require(successor < function_.blocks.size(), "there is no such block");

@@ -4,7 +4,8 @@
 
 namespace qpulab::passes {
 
-/// Issues each branch up to three instructions early, so that work takes the place of the nops after it.
+/// Issues each branch up to three instructions early, so that work takes the place of the nops after it. Slots that are
+/// left take the start of the block that it falls through to, where that does no harm if it is taken.
 ///
 /// Requires: hazards padded. Preserves: that, and control flow.
 /// Each branch that keeps a nop leaves a remark with the reason.

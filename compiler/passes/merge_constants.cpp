@@ -83,6 +83,7 @@ public:
     bool run(Remarks& remarks) {
         std::vector<std::vector<Use>> constants = find_uses();
         std::vector<std::pair<double, std::size_t>> by_cost;
+        by_cost.reserve(constants.size());
         for (const Uses uses : constants) by_cost.emplace_back(-cost_of(uses), by_cost.size());
         std::ranges::sort(by_cost);
 
@@ -114,6 +115,7 @@ private:
             }
         }
         std::vector<std::vector<Use>> constants;
+        constants.reserve(by_constant.size());
         for (auto& [constant, uses] : by_constant) constants.push_back(std::move(uses));
         return constants;
     }

@@ -1,8 +1,6 @@
 #include "compiler/select/addresses.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
 
@@ -53,29 +51,13 @@ llvm::Value* accessed_pointer(llvm::Instruction& instruction) {
     return llvm::getLoadStorePointerOperand(&instruction);
 }
 
-struct Addresses::Analyses {
-    Analyses(llvm::Function& kernel, llvm::DominatorTree& dominators, llvm::LoopInfo& loops)
-        : library(no_library), assumptions(kernel), evolution(kernel, library, assumptions, dominators, loops) {}
-
-    llvm::TargetLibraryInfoImpl no_library;
-    llvm::TargetLibraryInfo library;
-    llvm::AssumptionCache assumptions;
-    llvm::ScalarEvolution evolution;
-};
-
-Addresses::Addresses(llvm::Function& kernel, llvm::DominatorTree& dominators, llvm::LoopInfo& loops)
-    : analyses_(std::make_unique<Analyses>(kernel, dominators, loops)) {}
-
-Addresses::~Addresses() = default;
-
-Footprint Addresses::footprint_of(llvm::Instruction& access) {
+Footprint footprint_of(llvm::Instruction& access, llvm::ScalarEvolution& evolution) {
     llvm::Value* pointer = accessed_pointer(access);
     const llvm::Type* type = llvm::isa<llvm::StoreInst>(access) ? access.getOperand(0)->getType() : access.getType();
     Footprint footprint{.address_space = pointer->getType()->getPointerAddressSpace(),
                         .size = type->isIntegerTy() ? type->getIntegerBitWidth() / 8 : 4};
     llvm::getUnderlyingObjects(pointer, footprint.objects, nullptr, 0);
 
-    llvm::ScalarEvolution& evolution = analyses_->evolution;
     const llvm::SCEV* address = evolution.getSCEV(pointer);
     footprint.offset = constant_term(address);
     footprint.base = evolution.getAddExpr(address, evolution.getConstant(-llvm::APInt(32, footprint.offset)));

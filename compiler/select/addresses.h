@@ -3,14 +3,11 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <cstdint>
-#include <memory>
 
 namespace llvm {
-class DominatorTree;
-class Function;
 class Instruction;
-class LoopInfo;
 class SCEV;
+class ScalarEvolution;
 class Value;
 }  // namespace llvm
 
@@ -32,18 +29,7 @@ struct Footprint {
 /// The pointer that an instruction reads or writes through, or null.
 [[nodiscard]] llvm::Value* accessed_pointer(llvm::Instruction& instruction);
 
-/// Finds footprints by scalar evolution.
-class Addresses {
-public:
-    Addresses(llvm::Function& kernel, llvm::DominatorTree& dominators, llvm::LoopInfo& loops);
-    ~Addresses();
-
-    /// `access` must have an accessed_pointer.
-    [[nodiscard]] Footprint footprint_of(llvm::Instruction& access);
-
-private:
-    struct Analyses;
-    std::unique_ptr<Analyses> analyses_;
-};
+/// `access` must have an accessed_pointer.
+[[nodiscard]] Footprint footprint_of(llvm::Instruction& access, llvm::ScalarEvolution& evolution);
 
 }  // namespace qpulab::select

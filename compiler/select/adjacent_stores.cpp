@@ -17,8 +17,8 @@ constexpr std::size_t max_waiting_stores = 128;
 
 class StoreGrouper {
 public:
-    StoreGrouper(Addresses& addresses, const SourceMap& sources, mir::Remarks& remarks)
-        : addresses_(addresses), sources_(sources), remarks_(remarks) {}
+    StoreGrouper(llvm::ScalarEvolution& evolution, const SourceMap& sources, mir::Remarks& remarks)
+        : evolution_(evolution), sources_(sources), remarks_(remarks) {}
 
     StoreGroups run(const BlockOrder& order) && {
         for (Place place = 0; place < order.end(); ++place) {
@@ -37,7 +37,7 @@ private:
     void visit(llvm::Instruction& instruction) {
         if (!instruction.mayReadOrWriteMemory()) return;
         const bool is_plain = llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) && !instruction.isVolatile();
-        const Footprint footprint = is_plain ? addresses_.footprint_of(instruction) : Footprint{};
+        const Footprint footprint = is_plain ? footprint_of(instruction, evolution_) : Footprint{};
         const auto conflicts = [&](const Waiting& earlier) {
             return !is_plain ||
                    (earlier.footprint.may_share_object(footprint) && !earlier.footprint.lies_beside(footprint));
@@ -89,7 +89,7 @@ private:
         remarks_.add(sources_.origin_of(*last), fmt::format("{} stores share one transfer", group.size()));
     }
 
-    Addresses& addresses_;
+    llvm::ScalarEvolution& evolution_;
     const SourceMap& sources_;
     mir::Remarks& remarks_;
     std::vector<Waiting> waiting_;
@@ -98,9 +98,9 @@ private:
 
 }  // namespace
 
-StoreGroups group_adjacent_stores(const BlockOrder& order, Addresses& addresses, const SourceMap& sources,
+StoreGroups group_adjacent_stores(const BlockOrder& order, llvm::ScalarEvolution& evolution, const SourceMap& sources,
                                   mir::Remarks& remarks) {
-    return StoreGrouper(addresses, sources, remarks).run(order);
+    return StoreGrouper(evolution, sources, remarks).run(order);
 }
 
 }  // namespace qpulab::select

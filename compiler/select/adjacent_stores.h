@@ -20,7 +20,7 @@ using StoreGroups = llvm::DenseMap<const llvm::StoreInst*, std::vector<const llv
 
 /// Groups each block's stores to adjacent addresses, as many as fit the VPM rows of one QPU, where nothing that comes
 /// between them can see the difference.
-[[nodiscard]] StoreGroups group_adjacent_stores(const BlockOrder& order, Addresses& addresses, const SourceMap& sources,
-                                                mir::Remarks& remarks);
+[[nodiscard]] StoreGroups group_adjacent_stores(const BlockOrder& order, llvm::ScalarEvolution& evolution,
+                                                const SourceMap& sources, mir::Remarks& remarks);
 
 }  // namespace qpulab::select

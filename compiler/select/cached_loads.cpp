@@ -34,7 +34,7 @@ struct Write {
 
 class Events {
 public:
-    Events(const BlockOrder& order, Addresses& addresses) : addresses_(addresses) {
+    Events(const BlockOrder& order, llvm::ScalarEvolution& evolution) : evolution_(evolution) {
         Moment moment;
         for (Place place = 0; place < order.end(); ++place) {
             const llvm::Loop* loop = order.loop_of(place);
@@ -61,7 +61,7 @@ private:
         if (llvm::isa<llvm::LoadInst>(instruction)) {
             loads_.push_back({&instruction, moment});
         } else if (accessed_pointer(instruction) != nullptr) {
-            writes_.push_back({addresses_.footprint_of(instruction), moment});
+            writes_.push_back({footprint_of(instruction, evolution_), moment});
         }
         if (primitive == middle::Primitive::barrier) {
             barriers_.push_back(moment);
@@ -80,7 +80,7 @@ private:
         const auto may_precede = [&](const Moment& other) { return other.may_precede(moment); };
         const bool follows_barrier = std::ranges::any_of(barriers_, may_precede);
         const bool follows_signal = load.isVolatile() || std::ranges::any_of(signals_, may_precede);
-        const Footprint footprint = addresses_.footprint_of(load);
+        const Footprint footprint = footprint_of(load, evolution_);
         return std::ranges::none_of(writes_, [&](const Write& write) {
             if (!write.footprint.may_share_object(footprint)) return false;
             // A narrow load fetches a whole word, and other work-items may be writing the rest of it.
@@ -90,7 +90,7 @@ private:
         });
     }
 
-    Addresses& addresses_;
+    llvm::ScalarEvolution& evolution_;
     std::vector<Event> loads_;
     std::vector<Write> writes_;
     std::vector<Moment> barriers_;
@@ -99,8 +99,8 @@ private:
 
 }  // namespace
 
-LoadSet find_cacheable_loads(const BlockOrder& order, Addresses& addresses) {
-    return Events(order, addresses).cacheable_loads();
+LoadSet find_cacheable_loads(const BlockOrder& order, llvm::ScalarEvolution& evolution) {
+    return Events(order, evolution).cacheable_loads();
 }
 
 }  // namespace qpulab::select

@@ -11,6 +11,6 @@ using LoadSet = llvm::DenseSet<const llvm::Instruction*>;
 
 /// The loads that may go through the TMU, whose caches never see a store: those that no store of the launch can have
 /// reached. Without a barrier, a fence or an atomic operation before it, only the work-item's own stores count.
-[[nodiscard]] LoadSet find_cacheable_loads(const BlockOrder& order, Addresses& addresses);
+[[nodiscard]] LoadSet find_cacheable_loads(const BlockOrder& order, llvm::ScalarEvolution& evolution);
 
 }  // namespace qpulab::select

@@ -58,8 +58,17 @@ bool MemoryOperations::select(const llvm::Instruction& instruction, const LaneMa
     return true;
 }
 
+// LLVM moves every constant offset out of its loop, though each then holds a register to save one addition. It is
+// added again here, and `hoist-invariants`, which counts registers, decides.
+Operand MemoryOperations::address_in(const llvm::Value* pointer) {
+    const auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(pointer);
+    if (step == nullptr || !step->hasAllConstantIndices()) return values_[pointer];
+    const Operand base = address_in(step->getPointerOperand());
+    return builder_.add(base, values_[step->getOperand(1)]);
+}
+
 Access MemoryOperations::access_to(const llvm::Value* pointer, const llvm::Type* type) {
-    Access access{values_[pointer], divergence_.shape_of(pointer),
+    Access access{address_in(pointer), divergence_.shape_of(pointer),
                   type->isIntegerTy() ? type->getIntegerBitWidth() / 8 : 4};
     if (!is_private(pointer)) return access;
 

@@ -34,6 +34,7 @@ public:
     bool select(const llvm::Instruction& instruction, const LaneMask& mask);
 
 private:
+    mir::Operand address_in(const llvm::Value* pointer);
     Access access_to(const llvm::Value* pointer, const llvm::Type* type);
     void select_load(const llvm::LoadInst& load, MemoryAccess& memory);
     void select_store(const llvm::StoreInst& store, MemoryAccess& memory);

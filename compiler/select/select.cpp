@@ -5,6 +5,7 @@
 
 #include <llvm/IR/Instructions.h>
 
+#include "compiler/middle/loop_analyses.h"
 #include "compiler/select/memory_operations.h"
 #include "compiler/select/variables.h"
 
@@ -156,13 +157,11 @@ bool uses_local_memory(const Function& function) {
 Function select_instructions(const middle::LegalKernel& legal, const isa::Kernel& kernel, const isa::Guard& guard,
                              const Choices& choices, ChoiceRemarks& remarks) {
     Function function{.kernel = kernel, .variant = {.guard = guard, .tiling = legal.tiling}};
-    llvm::DominatorTree dominators(*legal.function);
-    llvm::LoopInfo loops(dominators);
-    const BlockOrder order(*legal.function, dominators, loops);
+    middle::LoopAnalyses analyses(*legal.function);
+    const BlockOrder order(*legal.function, analyses.dominators, analyses.loops);
     const Divergence divergence(order);
     SourceMap sources(order, function.variant.debug.files);
     const MemoryLayout layout(*legal.function, function);
-    Addresses addresses(*legal.function, dominators, loops);
 
     Builder builder(function);
     builder.origin() = sources.origin_of_kernel();
@@ -170,9 +169,10 @@ Function select_instructions(const middle::LegalKernel& legal, const isa::Kernel
                    choices.mirror_idle_lanes);
     Values values(builder, tiles, layout);
     MemoryPlan plan;
-    if (choices.loads != compiler::LoadPath::dma) plan.tmu_loads = find_cacheable_loads(order, addresses);
+    if (choices.loads != compiler::LoadPath::dma) plan.tmu_loads = find_cacheable_loads(order, analyses.evolution);
     if (choices.fold_offsets) plan.field_loads = find_field_loads(order, sources, remarks.fold_offsets);
-    if (choices.combine_dma) plan.store_groups = group_adjacent_stores(order, addresses, sources, remarks.combine_dma);
+    if (choices.combine_dma)
+        plan.store_groups = group_adjacent_stores(order, analyses.evolution, sources, remarks.combine_dma);
     MemoryOperations memory(builder, values, tiles, divergence, plan, remarks);
     BodySelector(order, divergence, sources, builder, tiles, values, memory).run();
     tiles.close(legal.tiling == isa::Tiling::groups && uses_local_memory(function));

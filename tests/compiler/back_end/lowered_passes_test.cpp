@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "compiler/compiler.h"
 #include "tests/compiler/back_end/pass_harness.h"
 
 namespace qpulab::testing {
@@ -81,6 +82,20 @@ TEST(FillDelaySlots, TakesWhatFollowsTheCondition) {
     const auto run = fill(step);
     EXPECT_THAT(run.text, ::testing::HasSubstr("branch.ifnz slots 1"));
     EXPECT_THAT(run.remarks, ::testing::Contains("1 of 3 delay slots filled: its condition is not known any earlier"));
+}
+
+TEST(FillDelaySlots, TakesTheStartOfTheNextBlockOnlyIfTheOtherWayDoesNotMind) {
+    const auto fill = [](const std::string& target_reads) {
+        const std::string text =
+            "kernel k\nstage lowered\nb0:\nmov.setf elem_num\nbranch.ifz to b2, b1\nb1:\nr0 = mov 1\nr1 = mov 2\n"
+            "r2 = add r0, r1\njump to b2\nb2:\nra1 = mov " +
+            target_reads + "\nend";
+        return compiler::run_machine_passes({"k.mir", text, compiler::Language::machine_ir}, {"fill-delay-slots"},
+                                            {.verify_each = true})
+            .output;
+    };
+    EXPECT_THAT(fill("r2"), ::testing::HasSubstr("r0 = mov 1\n    r1 = mov 2\n    branch.ifz slots 2"));
+    EXPECT_THAT(fill("r1"), ::testing::HasSubstr("r0 = mov 1\n    branch.ifz slots 1"));
 }
 
 TEST(FillDelaySlots, KeepsANopWhereTheTargetReadsTheLastWrite) {

@@ -113,6 +113,24 @@ TEST(FoldOffsets, ReadsFieldsFromUniformsUnlessTheyAreChosenAtRunTime) {
     EXPECT_EQ(results[1].report.results.tmu_requests, 5);
 }
 
+TEST(LoopLoads, OverlapAndStepRightlyForEveryCountAndGainTime) {
+    const std::string source = R"(
+        kernel void k(global const int* in, global int* out, int pitch, int most) {
+            int id = get_global_id(0), sum = 0;
+            for (int count = 0; count <= most; ++count)
+                for (int i = 0; i < count; ++i) sum = sum * 3 + in[i * pitch + id] - in[id + 40 - i];
+            for (int i = id % 5; i > 0; --i) sum ^= in[i * pitch + 1];
+            out[id] = sum;
+        })";
+    const std::string launch = R"(global = [20]
+        args = { in = { count = 400, fill = "random", min = 0, max = 99 }, out = { count = 20 }, pitch = 19, most = 19 })";
+    const auto results =
+        expect_matches_pocl(KernelText{source, launch},
+                            {{}, {.disabled_passes = {"overlap-loads"}}, {.disabled_passes = {"step-pointers"}}});
+    EXPECT_LT(results[0].report.results.cycles, results[1].report.results.cycles);
+    EXPECT_LT(results[0].report.executed.instructions, results[2].report.executed.instructions);
+}
+
 TEST(Barriers, HoldWhenAProgramIsNotSpecialisedAndRunsManyGroupsInTurn) {
     const auto program = compiler::compile({"k.cl", R"(
         kernel void k(global uint* out, local uint* ring) {

@@ -1,0 +1,133 @@
+#include "compiler/middle/loop_loads.h"
+
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+#include <bit>
+
+#include "compiler/frontend/frontend.h"
+#include "compiler/middle/llvm_passes.h"
+#include "compiler/middle/loop_analyses.h"
+#include "compiler/middle/primitives.h"
+
+namespace qpulab::middle {
+namespace {
+
+/// A guess that errs towards yes, since only speed depends on it.
+bool may_differ_between_lanes(const llvm::Value* value, llvm::SmallPtrSetImpl<const llvm::Value*>& seen) {
+    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
+    if (instruction == nullptr || !seen.insert(value).second) return false;
+    if (called_primitive(*value) == Primitive::lane || instruction->mayReadOrWriteMemory()) return true;
+    return llvm::any_of(instruction->operands(),
+                        [&](const llvm::Value* operand) { return may_differ_between_lanes(operand, seen); });
+}
+
+/// How many passes of the loop to make one.
+unsigned passes_to_overlap(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+    constexpr unsigned lookups_in_flight = 8;
+    constexpr unsigned instructions_allowed = 96;
+    constexpr unsigned most_passes = 4;
+    const llvm::BasicBlock& body = *loop.getHeader();
+    if (loop.getNumBlocks() != 1 || llvm::hasUnrollTransformation(&loop) != llvm::TM_Unspecified ||
+        !evolution.hasLoopInvariantBackedgeTakenCount(&loop)) {
+        return 1;
+    }
+    unsigned loads = 0;
+    for (const llvm::Instruction& instruction : body) {
+        const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+        const unsigned space = load == nullptr ? unsigned{frontend::global_space} : load->getPointerAddressSpace();
+        if (instruction.mayHaveSideEffects() || (space != frontend::global_space && space != frontend::constant_space))
+            return 1;
+        loads += load == nullptr ? 0 : 1;
+    }
+    llvm::SmallPtrSet<const llvm::Value*, 16> seen;
+    if (loads == 0 || may_differ_between_lanes(body.getTerminator(), seen)) return 1;
+    return std::bit_floor(
+        std::min({most_passes, lookups_in_flight / loads, instructions_allowed / static_cast<unsigned>(body.size())}));
+}
+
+class PointerStepper {
+public:
+    PointerStepper(llvm::Loop& loop, llvm::ScalarEvolution& evolution)
+        : loop_(loop), evolution_(evolution), expander_(evolution, loop.getHeader()->getDataLayout(), "step") {}
+
+    void rewrite(llvm::Instruction& access) {
+        llvm::Value* pointer = llvm::getLoadStorePointerOperand(&access);
+        // A private address is worked out from its offset, and a by-value struct must keep its chain of offsets.
+        if (pointer == nullptr || pointer->getType()->getPointerAddressSpace() == frontend::private_space) return;
+        const auto* address = llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution_.getSCEV(pointer));
+        if (address == nullptr || address->getLoop() != &loop_ || !address->isAffine()) return;
+        if (llvm::Value* stepped = near_known_pointer(*address, access)) {
+            access.setOperand(llvm::isa<llvm::StoreInst>(access) ? 1 : 0, stepped);
+        } else if (add_pointer(*address)) {
+            rewrite(access);
+        }
+    }
+
+private:
+    llvm::Value* near_known_pointer(const llvm::SCEVAddRecExpr& address, llvm::Instruction& access) {
+        for (const auto& [known, pointer] : pointers_) {
+            if (known->getType() != address.getType()) continue;
+            if (const auto* distance = llvm::dyn_cast<llvm::SCEVConstant>(evolution_.getMinusSCEV(&address, known))) {
+                return distance->isZero() ? pointer
+                                          : llvm::IRBuilder<>(&access).CreatePtrAdd(pointer, distance->getValue());
+            }
+        }
+        return nullptr;
+    }
+
+    bool add_pointer(const llvm::SCEVAddRecExpr& address) {
+        constexpr std::size_t registers_to_spend = 8;
+        llvm::Instruction* before_loop = loop_.getLoopPreheader()->getTerminator();
+        const llvm::SCEV* step = address.getStepRecurrence(evolution_);
+        // Expanding an outer loop's recurrence gives that loop a counter; which is still far cheaper than it was here.
+        if (pointers_.size() == registers_to_spend || !expander_.isSafeToExpandAt(address.getStart(), before_loop) ||
+            !expander_.isSafeToExpandAt(step, before_loop)) {
+            return false;
+        }
+        llvm::Value* start = expander_.expandCodeFor(address.getStart(), nullptr, before_loop);
+        llvm::Value* stride = expander_.expandCodeFor(step, nullptr, before_loop);
+        llvm::PHINode* pointer = llvm::PHINode::Create(address.getType(), 2, "step", loop_.getHeader()->begin());
+        pointer->addIncoming(start, loop_.getLoopPreheader());
+        pointer->addIncoming(llvm::IRBuilder<>(loop_.getLoopLatch()->getTerminator()).CreatePtrAdd(pointer, stride),
+                             loop_.getLoopLatch());
+        pointers_.emplace_back(&address, pointer);
+        return true;
+    }
+
+    llvm::Loop& loop_;
+    llvm::ScalarEvolution& evolution_;
+    llvm::SCEVExpander expander_;
+    std::vector<std::pair<const llvm::SCEV*, llvm::PHINode*>> pointers_;
+};
+
+}  // namespace
+
+void overlap_loads(llvm::Function& kernel) {
+    bool any_marked = false;
+    {
+        LoopAnalyses analyses(kernel);
+        for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder()) {
+            const unsigned passes = passes_to_overlap(*loop, analyses.evolution);
+            if (passes > 1) llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", passes);
+            any_marked |= passes > 1;
+        }
+    }
+    if (any_marked)
+        run_llvm_passes(kernel, "loop-unroll<O2;no-partial;no-peeling;full-unroll-max=0>,simplifycfg,early-cse");
+}
+
+void step_pointers(llvm::Function& kernel) {
+    LoopAnalyses analyses(kernel);
+    for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder()) {
+        if (!loop->isInnermost() || !loop->isLoopSimplifyForm()) continue;
+        PointerStepper stepper(*loop, analyses.evolution);
+        for (llvm::BasicBlock* block : loop->blocks()) {
+            for (llvm::Instruction& instruction : *block) stepper.rewrite(instruction);
+        }
+    }
+}
+
+}  // namespace qpulab::middle
