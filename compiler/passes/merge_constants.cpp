@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <span>
+#include <unordered_map>
+#include <utility>
 
 #include "compiler/mir/liveness.h"
 #include "compiler/mir/machine.h"
@@ -155,47 +158,47 @@ private:
             const std::uint32_t gap = before.block == after.block ? after.instruction - before.instruction : UINT32_MAX;
             return std::tuple(depth, off_centre, ~gap);
         };
-        std::size_t best = 1;
-        for (std::size_t index = 2; index < uses.size(); ++index) {
-            if (rank(index) < rank(best)) best = index;
-        }
-        return best;
+        auto best = std::pair(rank(1), std::size_t{1});
+        for (std::size_t index = 2; index < uses.size(); ++index) best = std::min(best, std::pair(rank(index), index));
+        return best.second;
     }
 
-    /// The instructions before which a load at `start` of block `home` would be live.
-    [[nodiscard]] std::vector<Stretch> live_range(Uses uses, BlockId home, std::uint32_t start) const {
-        std::map<BlockId, std::uint32_t> ends;
+    [[nodiscard]] std::span<std::uint32_t> pressures_in(const Stretch& stretch) {
+        return std::span(pressures_[stretch.block]).subspan(stretch.begin, stretch.end - stretch.begin);
+    }
+
+    /// Where a load at `start` of block `home` would be live, unless some of that has no register free. It walks back
+    /// from the uses, so a crowded function gives its answer at once.
+    [[nodiscard]] std::optional<std::vector<Stretch>> find_room(Uses uses, BlockId home, std::uint32_t start) {
+        std::unordered_map<BlockId, std::uint32_t> ends;
+        std::vector<Stretch> range;
         std::vector<BlockId> live_in;
         const auto reach = [&](BlockId block, std::uint32_t end) {
-            const auto [known, is_new] = ends.try_emplace(block, end);
-            known->second = std::max(known->second, end);
+            const auto [known, is_new] = ends.try_emplace(block, block == home ? start : 0);
             if (is_new && block != home) live_in.push_back(block);
+            if (end <= known->second) return true;
+            range.push_back({block, std::exchange(known->second, end), end});
+            return std::ranges::max(pressures_in(range.back())) < limit_;
         };
-        for (const Use& use : uses) reach(use.block, use.instruction + 1);
-        while (!live_in.empty()) {
-            const BlockId block = live_in.back();
-            live_in.pop_back();
-            for (const BlockId predecessor : flow_.predecessors(block))
-                reach(predecessor, pressures_[predecessor].size());
+        for (const Use& use : uses) {
+            if (!reach(use.block, use.instruction + 1)) return std::nullopt;
+            while (!live_in.empty()) {
+                const BlockId block = live_in.back();
+                live_in.pop_back();
+                for (const BlockId predecessor : flow_.predecessors(block)) {
+                    if (!reach(predecessor, pressures_[predecessor].size())) return std::nullopt;
+                }
+            }
         }
-        std::vector<Stretch> range;
-        range.reserve(ends.size());
-        for (const auto& [block, end] : ends) range.push_back({block, block == home ? start : 0, end});
         return range;
     }
 
     bool try_to_hold(Uses uses, BlockId home) {
         const auto first_here = std::ranges::find(uses, home, &Use::block);
         const std::uint32_t start = first_here != uses.end() ? first_here->instruction : pressures_[home].size() - 1;
-        const std::vector<Stretch> range = live_range(uses, home, start);
-        const auto pressures_in = [&](const Stretch& stretch) {
-            return std::span(pressures_[stretch.block]).subspan(stretch.begin, stretch.end - stretch.begin);
-        };
-        for (const Stretch& stretch : range) {
-            if (std::ranges::any_of(pressures_in(stretch), [&](std::uint32_t pressure) { return pressure >= limit_; }))
-                return false;
-        }
-        for (const Stretch& stretch : range) {
+        const std::optional<std::vector<Stretch>> range = find_room(uses, home, start);
+        if (!range) return false;
+        for (const Stretch& stretch : *range) {
             for (std::uint32_t& pressure : pressures_in(stretch)) ++pressure;
         }
         const Instruction load{.opcode = Opcode::mov,
