@@ -5,8 +5,8 @@
 
 namespace qpulab::passes {
 
-void DependenceGraph::add_edge(Node earlier, Node later, std::uint32_t distance, std::uint32_t latency) {
-    nodes_[earlier].edges.push_back({later, distance, std::max(distance, latency)});
+void DependenceGraph::add_edge(Node earlier, Node later, std::uint32_t latency) {
+    nodes_[earlier].edges.push_back({later, latency});
     ++nodes_[later].unissued_predecessors;
 }
 
@@ -16,17 +16,17 @@ void DependenceGraph::start() {
             node.height = std::max(node.height, nodes_[edge.later].height + edge.latency);
     }
     for (Node node = 0; node < nodes_.size(); ++node) {
-        if (nodes_[node].unissued_predecessors == 0) ready_.push_back(node);
+        if (nodes_[node].unissued_predecessors == 0) ready_.insert(node);
     }
 }
 
 void DependenceGraph::issue(Node node, std::uint32_t cycle) {
-    std::erase(ready_, node);
+    ready_.erase(node);
     for (const Edge& edge : nodes_[node].edges) {
         State& later = nodes_[edge.later];
-        later.allowed_from = std::max(later.allowed_from, cycle + edge.distance);
+
         later.stalls_until = std::max(later.stalls_until, cycle + edge.latency);
-        if (--later.unissued_predecessors == 0) ready_.push_back(edge.later);
+        if (--later.unissued_predecessors == 0) ready_.insert(edge.later);
     }
 }
 

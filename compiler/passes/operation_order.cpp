@@ -1,5 +1,6 @@
 #include "compiler/passes/operation_order.h"
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <optional>
@@ -63,8 +64,8 @@ private:
 
     void follow(std::optional<Node> earlier, Node later, std::uint32_t latency = 0) {
         if (earlier)
-            graph_.add_edge(*earlier, later, emit::required_distance(operations_[*earlier], operations_[later]),
-                            latency);
+            graph_.add_edge(*earlier, later,
+                            std::max(emit::required_distance(operations_[*earlier], operations_[later]), latency));
     }
 
     void read(Register& source, Node node, std::uint32_t latency = 0) {

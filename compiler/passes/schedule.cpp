@@ -89,7 +89,7 @@ private:
             if (maker == makers_.end()) return;
             const bool needs_gap = instruction.opcode == Opcode::rotate;
             const std::uint32_t latency = latency_of(instructions_[maker->second].opcode) + (needs_gap ? 1 : 0);
-            graph_.add_edge(maker->second, node, 1,
+            graph_.add_edge(maker->second, node,
                             instruction.opcode == Opcode::branch ? isa::branch_delay_slots + 1 : latency);
         });
         if (instruction.result.is_value()) makers_[instruction.result.number] = node;
@@ -115,8 +115,7 @@ private:
         if (instruction.opcode == Opcode::tmu_request) return;
         is_whole &= receives.size() < requests.size();
         if (instruction.opcode == Opcode::tmu_receive && !requests.empty()) {
-            graph_.add_edge(is_whole ? requests[receives.size()] : requests.back(), node, 1,
-                            is_whole ? tmu_latency : 1);
+            graph_.add_edge(is_whole ? requests[receives.size()] : requests.back(), node, is_whole ? tmu_latency : 1);
         }
         receives.push_back(node);
     }
@@ -204,7 +203,8 @@ public:
     std::vector<Instruction> run() {
         std::vector<Instruction> ordered;
         while (!graph_.ready().empty()) {
-            const Node node = std::ranges::min(graph_.ready(), {}, [&](Node candidate) { return rank(candidate); });
+            const Node node = std::get<4>(std::ranges::min(
+                graph_.ready() | std::views::transform([&](Node candidate) { return rank(candidate); })));
             const Instruction& instruction = instructions_[node];
             if (const std::uint32_t start = start_of(node); start > cycle_) {
                 cycle_ = start;
