@@ -47,6 +47,25 @@ struct CodeStore::Walk {
         position.jumps.back().reset();
         if (left_to_run) --*left_to_run;
     }
+
+    /// Adds the ways on from the branch that it stands at.
+    void fork(const isa::Instruction& branch, std::vector<Walk>& forks) const {
+        const Address link = position.pc + isa::branch_base_bytes;
+        if (links(branch)) forks.push_back({{physical(link)}});
+        if (!branch.branch_register) {
+            Walk& taken = forks.emplace_back(*this);
+            taken.position.jumps.back() = branch.immediate + (branch.branch_relative ? link : 0);
+            taken.advance();
+        }
+        if (branch.branch_condition != isa::BranchCondition::always) {
+            forks.emplace_back(*this).advance();
+        } else if (branch.branch_register) {
+            // Its delay slots are known, though its target is not.
+            Walk& slots = forks.emplace_back(*this);
+            slots.left_to_run = std::min(left_to_run.value_or(~0U), isa::branch_delay_slots + 1);
+            slots.advance();
+        }
+    }
 };
 
 std::uint32_t CodeStore::find_line(Address pc, const Memory& memory) {
@@ -147,25 +166,11 @@ void CodeStore::follow(Walk walk, std::vector<Walk>& forks, const Memory& memory
         }
         walk.tracker.advance(operation.footprint);
         if (instruction.ends_program() && !walk.left_to_run) walk.left_to_run = isa::end_delay_slots + 1;
-        if (!instruction.is_branch()) continue;
-
-        const Address link = pc + isa::branch_base_bytes;
-        if (links(instruction)) forks.push_back({{physical(link)}});
-        has_computed_branch_ = has_computed_branch_ || instruction.branch_register;
-        if (!instruction.branch_register) {
-            Walk& taken = forks.emplace_back(walk);
-            taken.position.jumps.back() = instruction.immediate + (instruction.branch_relative ? link : 0);
-            taken.advance();
+        if (instruction.is_branch()) {
+            has_computed_branch_ = has_computed_branch_ || instruction.branch_register;
+            walk.fork(instruction, forks);
+            return;
         }
-        if (instruction.branch_condition != isa::BranchCondition::always) {
-            forks.emplace_back(walk).advance();
-        } else if (instruction.branch_register) {
-            // Its delay slots are known, though its target is not.
-            Walk& slots = forks.emplace_back(walk);
-            slots.left_to_run = std::min(walk.left_to_run.value_or(~0U), isa::branch_delay_slots + 1);
-            slots.advance();
-        }
-        return;
     }
 }
 

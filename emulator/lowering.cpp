@@ -41,10 +41,11 @@ public:
 
     bool run() {
         if (uses_pipeline_quirk(instruction_)) return false;
-        std::optional<Task> add;
-        std::optional<Task> mul;
-        if (add_is_active(instruction_) && !(add = task(instruction_.add))) return false;
-        if (mul_is_active(instruction_) && !(mul = task(instruction_.mul))) return false;
+        const bool adds = add_is_active(instruction_);
+        const bool multiplies = mul_is_active(instruction_);
+        std::optional<Task> add = adds ? task(instruction_.add) : std::nullopt;
+        std::optional<Task> mul = multiplies ? task(instruction_.mul) : std::nullopt;
+        if ((adds && !add) || (multiplies && !mul)) return false;
         if (!add && !mul) return true;
 
         const bool add_gives_flags = instruction_.is_load() ? add.has_value() : instruction_.add.op != isa::AddOp::nop;

@@ -13,7 +13,7 @@ namespace qpulab::emulator {
 
 /// What an instruction needs beyond its QPU's own registers: the bits of Operation::uses.
 namespace use {
-enum : std::uint32_t {
+enum : std::uint16_t {
     uniform = 1U << 0,
     vpm_read = 1U << 1,
     load_wait = 1U << 2,
