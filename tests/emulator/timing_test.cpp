@@ -73,6 +73,18 @@ TEST(Timing, ALookupTakesLongerAtEachLevel) {
     EXPECT_GT(latency(512, "pi2,v3d_mhz=500"), 26);
 }
 
+// Inferred from how vc4-stack's gemm4 slows when four QPUs share one TMU.
+TEST(Timing, ATmuTakesARequestEveryFiveSlots) {
+    const auto cycles_for = [](unsigned rounds) {
+        Rig rig;
+        rig.run("ldi tmu_noswap, 1\nmov r0, unif\nmov r3, unif\n:loop\n" + repeated(4, "mov t0s, r0") +
+                    repeated(4, "ldtmu0") + "sub.setf r3, r3, 1\nbrr.anynz -, r:loop\nnop\nnop\nnop",
+                {rig.buffer(all(0)), rounds}, 4);
+        return rig.machine.now();
+    };
+    EXPECT_EQ(cycles_for(20) - cycles_for(10), 10 * 16 * 5 * slot_clocks);
+}
+
 // QU3,4,5,6.
 TEST(Timing, UniformsFromMemoryIssueInSixSlotsOfTen) {
     EXPECT_THAT(68 * 4 / (Probe{"uniform_stream", {probe_data}}.clocks_a_pass()), within_a_tenth_of(0.6));
