@@ -8,12 +8,6 @@
 #include "support/error.h"
 
 namespace qpulab::emulator {
-namespace {
-
-/// Leaves room in 64 bits for a time in ticks. At 250 MHz it is more than four years.
-constexpr Cycle end_of_time = Cycle{1} << 55;
-
-}  // namespace
 
 Engine::Engine(const Board& board, const MachineOptions& options, Memory memory)
     : board_(board),

@@ -32,6 +32,9 @@ public:
 private:
     friend class Machine;
 
+    /// Leaves room in 64 bits for a time in ticks. At 250 MHz it is more than four years.
+    static constexpr Cycle end_of_time = Cycle{1} << 55;
+
     /// What to do when every program is blocked: report a deadlock, or wait, since the host may queue another.
     enum class AtRest : std::uint8_t { stop, wait };
 

@@ -31,7 +31,9 @@ Status Machine::step() { return run_until(now() + slot_clocks); }
 
 Status Machine::pass_time_until(Cycle time) {
     const Status status = engine_->run_until(time, Engine::AtRest::wait);
-    if (status == Status::finished || status == Status::deadlock) engine_->now_ = std::max(now(), next_slot(time));
+    if (status == Status::finished || status == Status::deadlock) {
+        engine_->now_ = std::max(now(), next_slot(std::min(time, Engine::end_of_time)));
+    }
     return status;
 }
 

@@ -130,6 +130,13 @@ TEST(Queue, ClearedResultsStartAgain) {
     EXPECT_FALSE(results.has_errors());
 }
 
+TEST(Queue, AnAbsurdWaitEndsInTheCycleLimit) {
+    Rig rig;
+    rig.machine.pass_time_until(never - 100);
+    rig.machine.clear_results();
+    EXPECT_EQ(rig.run("nop"), Status::cycle_limit);
+}
+
 constexpr std::uint32_t srqpc = 0x430;
 constexpr std::uint32_t srqcs = 0x43c;
 
