@@ -31,12 +31,16 @@ std::string format_of(const Request& request, std::string_view usual) {
     return std::string(extension == isa::program_file_extension ? "program" : usual);
 }
 
-void write_output(const Request& request, std::string_view format, std::string_view bytes) {
+void protect_input(const Request& request, const fs::path& input) {
     std::error_code ignored;
+    if (request.output && fs::equivalent(*request.output, input, ignored)) {
+        throw InputError({*request.output}, "the output would replace the input");
+    }
+}
+
+void write_output(const Request& request, std::string_view format, std::string_view bytes) {
     if (request.output && request.output != "-") {
-        if (fs::equivalent(*request.output, request.file, ignored)) {
-            throw InputError({*request.output}, "the output would replace the input");
-        }
+        protect_input(request, request.file);
         write_file(*request.output, bytes);
     } else if (format == "bin" && isatty(STDOUT_FILENO) != 0) {
         throw InputError("binary code is not for a terminal: name a file with -o");
@@ -82,6 +86,7 @@ Input read_input(const Request& request) {
     input.launch = runtime::read_launch_file(request.file);
     if (request.kernel) input.launch->kernel = request.kernel;
     input.source = input.launch->source;
+    protect_input(request, input.source);
     const std::vector<isa::Guard> general = input.options.guards;
     input.options = runtime::options_for(*input.launch, request.compilation.options());
     for (const isa::Guard& guard : general) {

@@ -4,7 +4,6 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "support/error.h"
 
@@ -50,7 +49,7 @@ struct Reader {
     template <typename Number>
     Number get() {
         Number number{};
-        std::memcpy(&number, take(sizeof number).data(), sizeof number);
+        take(sizeof number).copy(reinterpret_cast<char*>(&number), sizeof number);
         return number;
     }
 

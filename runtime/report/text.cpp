@@ -114,6 +114,7 @@ std::string where_clocks_went(const Report& report) {
     for (const emulator::QpuResults& qpu : results.qpus) issuing += qpu.issuing;
 
     std::vector<std::pair<Cycle, std::string>> uses;
+    uses.reserve(stalls.size() + 2);
     for (std::size_t i = 0; i < stalls.size(); ++i) {
         uses.emplace_back(stalls[i], fmt::format("stalled: {}", describe(static_cast<Stall>(i))));
     }
@@ -154,6 +155,9 @@ std::string verdict(const Report& report) {
     std::string text;
     if (!names.empty()) text += fmt::format("As expected: {}.\n", names);
     if (warnings != 0) text += count_of(warnings, "warning") + ".\n";
+    if (const std::uint64_t dropped = report.results.diagnostics_dropped; dropped != 0) {
+        text += fmt::format("{} of the same kinds are not listed.\n", count_of(dropped, "more diagnostic"));
+    }
     if (errors != 0) text += fmt::format("Failed, with {}.\n", count_of(errors, "error"));
     return text.empty() ? text : '\n' + text;
 }

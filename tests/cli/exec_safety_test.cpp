@@ -15,7 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* probe_program = QPULAB_HOSTS "/probe";
 constexpr const char* static_program = QPULAB_HOSTS "/static_program";
 
 std::string probe(const std::string& how, const std::string& path) {

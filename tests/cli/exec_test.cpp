@@ -14,11 +14,10 @@ protected:
     ProcessResult host(const std::string& route, std::vector<std::string> flags = {}, int launches = 1,
                        const std::string& definition = "NOTHING") const {
         const std::string code = folder.path("code.bin");
-        EXPECT_THAT(qpulab({"asm", QPULAB_SOURCE_DIR "/tests/cli/hosts/add_to_row.qasm", "-D", definition, "-o", code}),
-                    Succeeds());
+        EXPECT_THAT(qpulab({"asm", add_to_row_source, "-D", definition, "-o", code}), Succeeds());
         std::filesystem::permissions(code, std::filesystem::perms::others_read, std::filesystem::perm_options::add);
         flags.insert(flags.begin(), "exec");
-        flags.insert(flags.end(), {"--", QPULAB_HOSTS "/pi_host", route, code, std::to_string(launches)});
+        flags.insert(flags.end(), {"--", pi_host_program, route, code, std::to_string(launches)});
         return qpulab(flags);
     }
 
@@ -66,7 +65,7 @@ TEST_F(Exec, ShowsTheProgramSimulatedTime) {
         EXPECT_NEAR(printed(result.err, "nanoseconds"),
                     json_of(result)["seconds_with_launch"].get<double>() * 1e9 + reading_the_clock, 100);
     }
-    EXPECT_EQ(qpulab({"exec", "--", QPULAB_HOSTS "/probe", "sleep"}).out, "2501\n");
+    EXPECT_EQ(qpulab({"exec", "--", probe_program, "sleep"}).out, "2501\n");
 }
 
 TEST_F(Exec, LetsTheProgramReadTheRegistersAndCounters) {
@@ -96,12 +95,12 @@ TEST_F(Exec, PassesOnArgumentsAndTheProgramsStatus) {
     const ProcessResult result = qpulab({"exec", "--", "sh", "-c", "echo \"$@\"; exit 7", "sh", "--json", "[a,b]"});
     EXPECT_EQ(result.out, "--json [a,b]\n");
     EXPECT_EQ(result.status, 7);
-    EXPECT_EQ(qpulab({"exec", "--", QPULAB_HOSTS "/probe", "crash"}).status, 128 + SIGSEGV);
+    EXPECT_EQ(qpulab({"exec", "--", probe_program, "crash"}).status, 128 + SIGSEGV);
 }
 
 TEST_F(Exec, StandsInForBcmHostUnderEachOfItsNames) {
     for (const char* name : {"libbcm_host.so", "libbcm_host.so.0", "/opt/vc/lib/libbcm_host.so"}) {
-        EXPECT_EQ(qpulab({"exec", "--", QPULAB_HOSTS "/probe", "dlopen", name}).out, "loaded\n");
+        EXPECT_EQ(qpulab({"exec", "--", probe_program, "dlopen", name}).out, "loaded\n");
     }
 }
 

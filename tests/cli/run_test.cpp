@@ -12,7 +12,7 @@ class Run : public ::testing::Test {
 protected:
     /// A launch that adds 5 to a row of `count` words.
     std::string add_to_row(const std::string& more = "", int count = 16) const {
-        folder.write("add.qasm", read_file(QPULAB_SOURCE_DIR "/tests/cli/hosts/add_to_row.qasm"));
+        folder.write("add.qasm", read_file(add_to_row_source));
         return folder.write("add.toml", fmt::format("source = 'add.qasm'\n"
                                                     "uniforms = ['row', '$index', 5]\n"
                                                     "args.row = {{ type = 'uint', count = {}, fill = 1 }}\n{}",
@@ -119,7 +119,7 @@ TEST(CommandLine, HasAVersionAndAnExampleForEachCommand) {
 
 TEST(Asm, WritesHexThatDisassemblesAndAssemblesAgain) {
     const ScratchFolder folder;
-    const ProcessResult hex = qpulab({"asm", QPULAB_SOURCE_DIR "/tests/cli/hosts/add_to_row.qasm"});
+    const ProcessResult hex = qpulab({"asm", add_to_row_source});
     EXPECT_THAT(hex.out, StartsWith("0x15827d80, 0x10020027,\n"));
     const ProcessResult listing = qpulab({"disasm", folder.write("a.hex", hex.out)});
     EXPECT_EQ(qpulab({"asm", folder.write("a.s", listing.out)}).out, hex.out);

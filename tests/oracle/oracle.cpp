@@ -35,7 +35,7 @@ std::vector<std::string> pocl_command(const runtime::LaunchFile& file, const run
     const runtime::Range& range = launch.dispatch.plan.value().range;
     std::vector<std::string> words{"env",
                                    "OCL_ICD_VENDORS=pocl.icd",
-                                   "POCL_CACHE_DIR=" QPULAB_POCL_CACHE,
+                                   fmt::format("POCL_CACHE_DIR={}", QPULAB_POCL_CACHE),
                                    QPULAB_POCL_RUNNER,
                                    file.source.string(),
                                    launch.kernel.name,
