@@ -12,6 +12,7 @@
 #include "isa/program_file.h"
 #include "runtime/cpu_timer.h"
 #include "runtime/load_program.h"
+#include "runtime/profile/ranges.h"
 #include "runtime/report/json.h"
 #include "support/files.h"
 #include "support/spelling.h"
@@ -57,9 +58,19 @@ void keep_only(isa::Program& program, const std::string& name) {
     if (program.kernels.empty()) throw InputError(unknown_name("kernel", name, names));
 }
 
+std::string render_ranges(const isa::Program& program, const std::string& file) {
+    for (const isa::Kernel& kernel : program.kernels) {
+        if (!kernel.variants.at(0).peak_registers) {
+            throw InputError({file}, "--emit ranges shows live ranges, which only our compiler records");
+        }
+    }
+    return profile::ranges_listing(program, isa::source_from_disk());
+}
+
 std::string render(const isa::Program& program, std::string_view format, const std::string& file) {
     if (format == "program") return isa::to_program_file(program);
     if (format == "asm") return isa::listing(program, isa::source_from_disk());
+    if (format == "ranges") return render_ranges(program, file);
     if (format != "hex" && format != "bin") {
         throw InputError({file}, fmt::format("--emit {} needs OpenCL C, LLVM IR or machine IR", format));
     }

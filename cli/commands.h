@@ -39,6 +39,21 @@ struct SimulationFlags {
     [[nodiscard]] runtime::SimulationOptions options() const;
 };
 
+struct BenchFlags {
+    std::vector<std::string> inputs;
+    std::vector<std::string> sweeps;
+    bool ablate = false;
+    bool floor = false;
+    bool merge = false;
+    std::optional<unsigned> jobs;
+    std::optional<std::string> shard;
+    std::optional<std::string> baseline;
+    std::optional<std::string> threshold;
+    std::optional<std::string> new_baseline;
+    std::optional<std::string> csv;
+    std::optional<std::string> html;
+};
+
 struct Request {
     std::string file;
     std::optional<std::string> output;
@@ -51,12 +66,17 @@ struct Request {
     std::vector<std::string> program;
     std::optional<std::string> capture_folder;
     bool report = false;
+    bool profile = false;
+    bool listing = false;
+    std::optional<std::string> trace;
     bool json = false;
+    BenchFlags bench;
     CompileFlags compilation;
     SimulationFlags simulation;
 };
 
 [[nodiscard]] int run(const Request& request);
+[[nodiscard]] int benchmark(const Request& request);
 [[nodiscard]] int exec(const Request& request);
 [[nodiscard]] int compile(const Request& request);
 [[nodiscard]] int assemble(const Request& request);

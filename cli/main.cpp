@@ -4,6 +4,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <array>
 #include <map>
 #include <span>
 
@@ -32,6 +33,7 @@ public:
         app_.require_subcommand(0, 1);
         app_.footer("Each command has its own --help. To begin:\n  qpulab run kernels/bench/saxpy.toml");
         add_run();
+        add_bench();
         add_exec();
         add_compile();
         add_assemble();
@@ -81,9 +83,49 @@ private:
         add_number(command, "--jitter", request_.simulation.jitter, 0, UINT32_MAX,
                    "Vary latencies and arbitration, to shake out faults of order")
             ->type_name("SEED");
+        command.add_flag("--profile", request_.profile,
+                         "Give every cycle to a source line and a cause, and name the limit");
+        command.add_flag("--listing", request_.listing, "Profile, and show every instruction that ran");
+        add_text(command, "--trace", request_.trace, "FILE", "Write a timeline of QPUs and units that Perfetto opens");
         add_json(command);
         add_compilation(command);
         add_simulation(command);
+    }
+
+    void add_bench() {
+        CLI::App& command =
+            add("bench", "Measure many launches, each pass's worth, or the best of some settings", benchmark,
+                "qpulab bench kernels/bench --ablate --html passes.html\n"
+                "  qpulab bench saxpy.toml --sweep qpus=1..12 --sweep board=pi1,pi3");
+        BenchFlags& flags = request_.bench;
+        command.add_option("LAUNCH_OR_FOLDER", flags.inputs, "Launch files, captures, or folders to search for them")
+            ->required()
+            ->type_name("");
+        const std::array measuring{
+            command.add_flag("--ablate", flags.ablate, "Run again with each optional pass off"),
+            command.add_flag("--floor", flags.floor, "Add each launch's limit, and its distance from its floor"),
+            add_repeated(command, "--sweep", flags.sweeps, "KEY=VALUES",
+                         "Try each value of a macro, local, qpus or board, as in TILE=4,8,16 or qpus=1..12"),
+            add_text(command, "--shard", flags.shard, "I/N", "Run only the Ith of N shares, counted from 1")};
+        CLI::Option* merge =
+            command.add_flag("--merge", flags.merge, "Run nothing, but join these files of --json output");
+        add_number(command, "-j,--jobs", flags.jobs, 1, 1024,
+                   "Run this many at once (default: one for each processor)");
+        CLI::Option* baseline = add_text(command, "--baseline", flags.baseline, "OLD.json",
+                                         "Compare with a saved run, and fail on a regression");
+        add_text(command, "--threshold", flags.threshold, "PERCENT", "Allow this much growth in cycles (default 1)")
+            ->needs(baseline);
+        add_text(command, "--save-baseline", flags.new_baseline, "FILE",
+                 "Write names and cycles alone, for --baseline");
+        add_text(command, "--csv", flags.csv, "FILE", "Write a row for each run");
+        add_text(command, "--html", flags.html, "FILE", "Write a page with charts");
+        add_json(command);
+        add_compilation(command);
+        add_simulation(command);
+        for (CLI::Option* option : command.get_options()) {
+            const bool sets_conditions = option->get_group() != "Options";
+            if (sets_conditions || std::ranges::count(measuring, option) != 0) option->excludes(merge);
+        }
     }
 
     void add_exec() {
@@ -102,9 +144,9 @@ private:
                                 "qpulab compile saxpy.cl -O3 -o saxpy.qprog");
         add_file(command, "FILE", "A source, or a launch file that names one");
         add_output(command);
-        add_text(command, "--emit", request_.emit, "program|asm|hex|bin|llvm|mir",
+        add_text(command, "--emit", request_.emit, "program|asm|hex|bin|llvm|mir|ranges",
                  "By default, what the name of OUT suggests, or program; asm without -o")
-            ->check(one_of({"program", "asm", "hex", "bin", "llvm", "mir"}));
+            ->check(one_of({"program", "asm", "hex", "bin", "llvm", "mir", "ranges"}));
         add_text(command, "--kernel", request_.kernel, "NAME", "Compile this kernel alone");
         add_json(command);
         add_compilation(command);

@@ -1,7 +1,11 @@
+#include <fmt/core.h>
+
 #include <filesystem>
 
 #include "cli/commands.h"
 #include "runtime/capture/replay.h"
+#include "runtime/profile/json.h"
+#include "runtime/profile/text.h"
 #include "runtime/report/json.h"
 #include "runtime/report/text.h"
 #include "runtime/run.h"
@@ -26,7 +30,14 @@ runtime::LaunchFile read_launch(const Request& request) {
     return launch;
 }
 
-runtime::RunResult replay_capture(const Request& request) {
+struct Simulated {
+    runtime::RunResult result;
+    std::optional<profile::Subject> subject;  ///< If there is to be a profile or a trace.
+};
+
+bool looks_closer(const Request& request) { return request.profile || request.listing || request.trace; }
+
+Simulated replay_capture(const Request& request) {
     if (request.source) throw InputError("--source is for launch files: a capture holds its own code");
     runtime::Capture capture = runtime::parse_capture_file(read_file(request.file), request.file);
     const SimulationFlags& flags = request.simulation;
@@ -36,28 +47,64 @@ runtime::RunResult replay_capture(const Request& request) {
     if (flags.untimed) capture.options.timed = false;
     capture.options.qpus = flags.qpus.value_or(capture.options.qpus);
     capture.options.max_cycles = flags.max_cycles.value_or(capture.options.max_cycles);
-    return runtime::replay(capture, request.launch);
+    if (looks_closer(request) && !request.launch && capture.launch_count() > 1) {
+        throw InputError({request.file},
+                         fmt::format("a profile or a trace is of one launch: choose from 1 to {} with --launch",
+                                     capture.launch_count()));
+    }
+    Simulated simulated{runtime::replay(capture, request.launch)};
+    if (looks_closer(request)) simulated.subject = profile::subject_of(std::move(capture), request.launch.value_or(1));
+    return simulated;
 }
 
-runtime::RunResult simulate(const Request& request) {
+Simulated simulate(const Request& request) {
     if (request.file.ends_with(runtime::capture_extension)) return replay_capture(request);
     if (request.launch) throw InputError("--launch is for captures: a launch file has one launch");
-    return runtime::run_launch(read_launch(request), request.compilation.options(), request.simulation.options());
+    Simulated simulated;
+    const auto keep = [&](const runtime::PreparedLaunch& prepared) {
+        if (looks_closer(request)) simulated.subject = profile::subject_of(prepared, request.simulation.qpus);
+    };
+    simulated.result =
+        runtime::run_launch(read_launch(request), request.compilation.options(), request.simulation.options(), keep);
+    return simulated;
 }
 
-int print_report(const runtime::Report& report, bool json) {
-    print_message(runtime::to_text(report.diagnostics));
-    print(json ? runtime::to_json(report) : (report.diagnostics.empty() ? "" : "\n") + runtime::to_text(report));
-    return report.failed() ? kernel_failed : success;
+void write_trace(const profile::Subject& subject, const runtime::Report& report, const std::string& path) {
+    const profile::Timeline timeline = profile::record_timeline(subject);
+    write_file(path, profile::to_trace(timeline, subject, report));
+    if (timeline.recorded == timeline.cycles) return;
+    print_message(
+        format_message({path}, "warning",
+                       fmt::format("the trace is full after {} of the {} cycles\n",
+                                   runtime::with_commas(timeline.recorded), runtime::with_commas(timeline.cycles))));
+}
+
+std::string render_report(const Request& request, const Simulated& simulated) {
+    const runtime::Report& report = simulated.result.report;
+    const std::string text = (report.diagnostics.empty() ? "" : "\n") + runtime::to_text(report);
+    if (!request.profile && !request.listing) return request.json ? runtime::to_json(report) : text;
+
+    const profile::Profile costs = profile::make_profile(*simulated.subject, report);
+    if (request.json) return profile::to_json(report, costs);
+    const auto instructions = request.listing ? profile::Instructions::all : profile::Instructions::costliest;
+    return text + profile::to_text(costs, report.board, instructions, isa::source_from_disk());
 }
 
 }  // namespace
 
 int run(const Request& request) {
-    const runtime::RunResult result = simulate(request);
-    print_message(result.warnings);
-    if (request.save_folder) runtime::save_buffers(result.buffers, *request.save_folder);
-    return print_report(result.report, request.json);
+    std::error_code ignored;
+    if (request.trace && std::filesystem::equivalent(*request.trace, request.file, ignored)) {
+        throw InputError({*request.trace}, "the output would replace the input");
+    }
+    const Simulated simulated = simulate(request);
+    const auto& [report, buffers, warnings] = simulated.result;
+    print_message(warnings);
+    if (request.save_folder) runtime::save_buffers(buffers, *request.save_folder);
+    if (request.trace) write_trace(*simulated.subject, report, *request.trace);
+    print_message(runtime::to_text(report.diagnostics));
+    print(render_report(request, simulated));
+    return report.failed() ? kernel_failed : success;
 }
 
 }  // namespace qpulab::cli

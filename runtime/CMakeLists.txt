@@ -24,6 +24,7 @@ qpulab_library(runtime
         report/json.cpp
         report/lane_sampler.cpp
         report/report.cpp
+        report/table.cpp
         report/text.cpp
         run.cpp
         vc4c/dispatch.cpp
@@ -31,4 +32,6 @@ qpulab_library(runtime
     USES qpulab_isa qpulab_assembler qpulab_compiler qpulab_emulator)
 target_link_libraries(qpulab_runtime PRIVATE tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
+add_subdirectory(bench)
 add_subdirectory(board)
+add_subdirectory(profile)

@@ -131,12 +131,15 @@ RunResult finish_launch(PreparedLaunch launch) {
 }
 
 RunResult run_launch(const LaunchFile& launch, const compiler::Options& compilation,
-                     const SimulationOptions& simulation) {
+                     const SimulationOptions& simulation,
+                     const std::function<void(const PreparedLaunch&)>& on_prepared) {
     const CpuTimer timer;
     LoadedProgram loaded = load_program(launch, options_for(launch, compilation));
     const double compile_seconds = timer.seconds();
 
-    RunResult result = finish_launch(prepare_launch(launch, loaded.program, simulation));
+    PreparedLaunch prepared = prepare_launch(launch, loaded.program, simulation);
+    if (on_prepared) on_prepared(prepared);
+    RunResult result = finish_launch(std::move(prepared));
     result.report.compile_seconds = compile_seconds;
     result.warnings = std::move(loaded.warnings);
     return result;

@@ -3,6 +3,7 @@
 // From a launch file to a report.
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -59,7 +60,8 @@ struct RunResult {
 
 /// Loads the launch's source, prepares and finishes. Throws InputError; a kernel's failure is in the report.
 [[nodiscard]] RunResult run_launch(const LaunchFile& launch, const compiler::Options& compilation = {},
-                                   const SimulationOptions& simulation = {});
+                                   const SimulationOptions& simulation = {},
+                                   const std::function<void(const PreparedLaunch&)>& on_prepared = {});
 
 /// Writes each buffer to `folder/<name>.npy`.
 void save_buffers(const std::vector<Buffer>& buffers, const std::filesystem::path& folder);

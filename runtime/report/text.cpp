@@ -16,42 +16,11 @@ using emulator::Stall;
 
 constexpr int bar_width = 30;
 
-std::string_view describe(Stall stall) {
-    switch (stall) {
-        case Stall::instruction_cache:
-            return "instruction fetch";
-        case Stall::uniform:
-            return "uniform fetch";
-        case Stall::tmu_result:
-            return "TMU result";
-        case Stall::tmu_request:
-            return "TMU queue full";
-        case Stall::sfu:
-            return "SFU busy";
-        case Stall::vpm_read:
-            return "VPM read";
-        case Stall::vpm_write:
-            return "VPM write";
-        case Stall::dma_load:
-            return "DMA load";
-        case Stall::dma_store:
-            return "DMA store";
-        default:
-            return name(stall);
-    }
-}
-
 double share(std::uint64_t part, std::uint64_t whole) {
     return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
 std::string percent(double fraction) { return fmt::format("{:.0f}%", 100 * fraction); }
-
-std::string format_bytes(std::uint64_t bytes) {
-    if (bytes < 1024) return fmt::format("{} B", bytes);
-    if (bytes < (1U << 20)) return fmt::format("{:.1f} KiB", share(bytes, 1024));
-    return fmt::format("{:.1f} MiB", share(bytes, 1U << 20));
-}
 
 std::string bar(double fraction) {
     constexpr std::array<std::string_view, 8> eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
@@ -198,6 +167,37 @@ std::string to_text(const std::vector<Diagnostic>& diagnostics) {
     std::string text;
     for (const Diagnostic& diagnostic : diagnostics) text += diagnostic_text(diagnostic, source);
     return text;
+}
+
+std::string_view describe(Stall stall) {
+    switch (stall) {
+        case Stall::instruction_cache:
+            return "instruction fetch";
+        case Stall::uniform:
+            return "uniform fetch";
+        case Stall::tmu_result:
+            return "TMU result";
+        case Stall::tmu_request:
+            return "TMU queue full";
+        case Stall::sfu:
+            return "SFU busy";
+        case Stall::vpm_read:
+            return "VPM read";
+        case Stall::vpm_write:
+            return "VPM write";
+        case Stall::dma_load:
+            return "DMA load";
+        case Stall::dma_store:
+            return "DMA store";
+        default:
+            return name(stall);
+    }
+}
+
+std::string format_bytes(std::uint64_t bytes) {
+    if (bytes < 1024) return fmt::format("{} B", bytes);
+    if (bytes < (1U << 20)) return fmt::format("{:.1f} KiB", share(bytes, 1024));
+    return fmt::format("{:.1f} MiB", share(bytes, 1U << 20));
 }
 
 std::string with_commas(std::uint64_t number) {

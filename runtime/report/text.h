@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "runtime/report/report.h"
@@ -13,6 +14,12 @@ namespace qpulab::runtime {
 
 /// In a compiler's manner, each with its source line and instruction.
 [[nodiscard]] std::string to_text(const std::vector<Diagnostic>& diagnostics);
+
+/// `DMA store`.
+[[nodiscard]] std::string_view describe(emulator::Stall stall);
+
+/// `12.0 KiB`.
+[[nodiscard]] std::string format_bytes(std::uint64_t bytes);
 
 /// `1,234,567`.
 [[nodiscard]] std::string with_commas(std::uint64_t number);

@@ -9,3 +9,6 @@ qpulab_test(runtime
         scalars_test.cpp
         vc4c_test.cpp
     USES qpulab_board qpulab_oracle)
+
+add_subdirectory(bench)
+add_subdirectory(profile)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace qpulab::runtime {
+
+/// Rows of text, for a terminal or a page.
+struct Table {
+    enum class Align : std::uint8_t { left, right };
+
+    struct Column {
+        std::string heading;
+        Align align = Align::right;
+    };
+
+    std::vector<Column> columns;
+    std::vector<std::vector<std::string>> rows;  ///< A row may stop short.
+};
+
+/// Indented by two spaces, under its headings.
+[[nodiscard]] std::string to_text(const Table& table);
+
+/// A user's text with `?` for each control character, so that it cannot steer a terminal.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// `12.5%`.
+[[nodiscard]] std::string format_share(double part, double whole);
+
+/// `+12.5%` from `before` to `after`, with as many decimals as show that there is a change; `0%` if there is none.
+[[nodiscard]] std::string format_change(double before, double after);
+
+}  // namespace qpulab::runtime
