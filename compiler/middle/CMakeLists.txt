@@ -3,7 +3,6 @@
 add_library(qpulab_middle OBJECT
     arguments.cpp
     block_copies.cpp
-    control_flow.cpp
     expand_division.cpp
     expand_intrinsics.cpp
     expand_operations.cpp

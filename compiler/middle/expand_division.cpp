@@ -79,8 +79,10 @@ llvm::Value* divide_unsigned(llvm::IRBuilderBase& builder, bool wants_remainder,
 /// Rounding toward zero is a shift once negative dividends are biased.
 llvm::Value* divide_signed_by_power(llvm::IRBuilderBase& builder, bool wants_remainder, llvm::Value* dividend,
                                     const llvm::APInt& divisor) {
-    llvm::Value* sign = builder.CreateAShr(dividend, divisor.getBitWidth() - 1);
-    llvm::Value* biased = builder.CreateAdd(dividend, builder.CreateAnd(sign, divisor - 1));
+    const unsigned top = divisor.getBitWidth() - 1;
+    llvm::Value* bias = divisor == 2 ? builder.CreateLShr(dividend, top)
+                                     : builder.CreateAnd(builder.CreateAShr(dividend, top), divisor - 1);
+    llvm::Value* biased = builder.CreateAdd(dividend, bias);
     return wants_remainder ? builder.CreateSub(dividend, builder.CreateAnd(biased, -divisor))
                            : builder.CreateAShr(biased, divisor.logBase2());
 }

@@ -46,6 +46,10 @@ void lower_addresses(llvm::Function& kernel);
 /// Requires: no vectors, switches or constant expressions, operations expanded and addresses lowered.
 void legalise_integers(llvm::Function& kernel);
 
+/// Where many addresses are constant offsets from one base, computes each in the blocks that use it. Hoisted out of a
+/// loop, they would save an addition each and take a register each.
+void sink_offsets(llvm::Function& kernel);
+
 /// Folds constant branches, and removes unreachable and needless blocks.
 void tidy_blocks(llvm::Function& kernel);
 

@@ -96,6 +96,8 @@ constexpr std::array legalising_passes{
          "early-cse<memssa>,bdce,instsimplify," HOIST ",early-cse,adce",
          // Sharing and moving narrow loads and stores parts them from their casts.
          [](Job& job) { legalise_integers(job.kernel); }},
+    Pass{from_level(1, "sink-offsets", "Recomputes constant offsets from one address, rather than keep them all"), "",
+         [](Job& job) { sink_offsets(job.kernel); }},
     Pass{required("legalise-control", "Gives every loop one entry, one latch and exits of its own"), "",
          [](Job& job) {
              tidy_blocks(job.kernel);

@@ -197,13 +197,15 @@ private:
         return count;
     }
 
-    /// Poison becomes undef, which does not spread to the components that it is later packed with.
+    /// Poison would spread to the components that it is later packed with. Undef does not.
+    static llvm::Value* without_poison(llvm::Value* part) {
+        return llvm::isa<llvm::PoisonValue>(part) ? llvm::UndefValue::get(part->getType()) : part;
+    }
+
     Parts split_constant(llvm::Constant& constant) override {
         Parts parts;
         for (unsigned i = 0; i < member_count(constant.getType()); ++i) {
-            llvm::Constant* member = constant.getAggregateElement(i);
-            if (llvm::isa<llvm::UndefValue>(member)) member = llvm::UndefValue::get(member->getType());
-            parts.append(parts_of(member));
+            parts.append(parts_of(without_poison(constant.getAggregateElement(i))));
         }
         return parts;
     }
@@ -221,7 +223,7 @@ private:
         for (std::size_t i = 0; i < result.size(); ++i) {
             Parts scalars;
             for (const Parts& parts : operands) scalars.push_back(parts[parts.size() == 1 ? 0 : i]);
-            result[i] = make(scalars);
+            result[i] = without_poison(make(scalars));
         }
         return result;
     }

@@ -3,8 +3,8 @@
 
 #include "prelude.cl"
 
-// Within 2^-23 of x.
-INLINE float unsigned_to_float(uint x) { return __qpu_itof(x) + ((int)x < 0 ? 0x1p32f : 0.0f); }
+// Within 2^-23 of x. Adding -0 folds away where x is known to be small.
+INLINE float unsigned_to_float(uint x) { return __qpu_itof(x) + ((int)x < 0 ? 0x1p32f : -0.0f); }
 
 // Below 1 / b by at most 2^-19 of it. The Newton step aims 2^-21 low, more than rounding can give back.
 INLINE float low_reciprocal(uint b) {

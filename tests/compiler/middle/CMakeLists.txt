@@ -1,0 +1,1 @@
+qpulab_test(middle SOURCES legal_ir_test.cpp USES qpulab_compiler)
