@@ -1,6 +1,6 @@
 # The library of built-ins is libclc with our own definitions over it, packed at build time and embedded.
 
-# Of libclc's targets in Debian 12, this one alone has a 32-bit size_t and uses neither doubles nor a fused multiply-add.
+# Of libclc's targets in Debian 12, this one has a 32-bit size_t, no doubles and no fused multiply-add.
 find_file(QPULAB_LIBCLC cedar-r600--.bc PATHS /usr/lib/clc /usr/share/clc REQUIRED)
 set(clang_headers ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include)
 

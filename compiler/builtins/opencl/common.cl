@@ -34,8 +34,8 @@ BINARY(uint, mul24, __qpu_mul24(x, y))
 // The chip's multiplier is unsigned, and correcting it for signs costs as much as a whole multiplication.
 BINARY(int, mul24, (int)((uint)x * (uint)y))
 
-#define MULTIPLY_ADD(n, name, multiply, type, unsigned_type)                                           \
-    OVERLOAD type##n name(type##n x, type##n y, type##n z) {                                           \
+#define MULTIPLY_ADD(n, name, multiply, type, unsigned_type)                                                       \
+    OVERLOAD type##n name(type##n x, type##n y, type##n z) {                                                       \
         return as_##type##n((unsigned_type##n)(as_##unsigned_type##n(multiply(x, y)) + as_##unsigned_type##n(z))); \
     }
 #define MULTIPLY_ADDS(name, multiply, type)                     \
@@ -57,3 +57,17 @@ INLINE long saturated_multiply_add(long x, long y, long z) {
     BY_COMPONENT(n, type, mad_sat(type##n x, type##n y, type##n z), mad_sat(x[i], y[i], z[i]))
 OVERLOAD long mad_sat(long x, long y, long z) { return saturated_multiply_add(x, y, z); }
 FOR_VECTOR_WIDTHS(MAD_SAT_OF_WIDTH, long)
+
+// The chip compares a NaN as if it were an infinity. These functions exist for NaN's sake, so they look at the bits.
+#define IS_NUMBER(n, x) ((as_int##n(x) & INT_MAX) <= (int)EXPONENT_BITS)
+#define RELATION(n, name, test) \
+    OVERLOAD int##n name(float##n x, float##n y) { return IS_NUMBER(n, x) & IS_NUMBER(n, y) & (test); }
+#define IS_NOT_EQUAL(n, name) \
+    OVERLOAD int##n name(float##n x, float##n y) { return !isequal(x, y); }
+FOR_ALL_WIDTHS(RELATION, isequal, x == y)
+FOR_ALL_WIDTHS(RELATION, isgreater, x > y)
+FOR_ALL_WIDTHS(RELATION, isgreaterequal, x >= y)
+FOR_ALL_WIDTHS(RELATION, isless, x < y)
+FOR_ALL_WIDTHS(RELATION, islessequal, x <= y)
+FOR_ALL_WIDTHS(RELATION, islessgreater, x != y)
+FOR_ALL_WIDTHS(IS_NOT_EQUAL, isnotequal)

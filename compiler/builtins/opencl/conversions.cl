@@ -5,7 +5,7 @@
 
 #define CONVERSION_OF_WIDTH(n, to, from, suffix) \
     BY_COMPONENT(n, to, convert_##to##n##suffix(from##n x), convert_##to##suffix(x[i]))
-#define CONVERSION(to, from, suffix, value)                     \
+#define CONVERSION(to, from, suffix, value)                    \
     OVERLOAD to convert_##to##suffix(from x) { return value; } \
     FOR_VECTOR_WIDTHS(CONVERSION_OF_WIDTH, to, from, suffix)
 
@@ -23,10 +23,10 @@
 ROUNDED_TO_FLOAT(uint)
 ROUNDED_TO_FLOAT(ulong)
 
-#define TO_FLOAT(suffix, rounding)                                             \
-    CONVERSION(float, uint, suffix, uint_to_float(x, false, rounding))         \
-    CONVERSION(float, int, suffix, uint_to_float(abs(x), x < 0, rounding))     \
-    CONVERSION(float, ulong, suffix, ulong_to_float(x, false, rounding))       \
+#define TO_FLOAT(suffix, rounding)                                         \
+    CONVERSION(float, uint, suffix, uint_to_float(x, false, rounding))     \
+    CONVERSION(float, int, suffix, uint_to_float(abs(x), x < 0, rounding)) \
+    CONVERSION(float, ulong, suffix, ulong_to_float(x, false, rounding))   \
     CONVERSION(float, long, suffix, ulong_to_float(abs(x), x < 0, rounding))
 TO_FLOAT(_rte, to_nearest_even)
 TO_FLOAT(_rtz, toward_zero)
@@ -49,11 +49,11 @@ WIDE_SATURATED(uint, 0, UINT_MAX, 0x1p32f)
 WIDE_SATURATED(long, LONG_MIN, LONG_MAX, 0x1p63f)
 WIDE_SATURATED(ulong, 0, ULONG_MAX, 0x1p64f)
 
-#define FROM_FLOAT(type)                                          \
-    CONVERSION(type, float, _sat, saturated_##type(x))            \
-    CONVERSION(type, float, _sat_rtz, saturated_##type(x))        \
-    CONVERSION(type, float, _sat_rte, saturated_##type(rint(x)))  \
-    CONVERSION(type, float, _sat_rtp, saturated_##type(ceil(x)))  \
+#define FROM_FLOAT(type)                                         \
+    CONVERSION(type, float, _sat, saturated_##type(x))           \
+    CONVERSION(type, float, _sat_rtz, saturated_##type(x))       \
+    CONVERSION(type, float, _sat_rte, saturated_##type(rint(x))) \
+    CONVERSION(type, float, _sat_rtp, saturated_##type(ceil(x))) \
     CONVERSION(type, float, _sat_rtn, saturated_##type(floor(x)))
 FROM_FLOAT(char)
 FROM_FLOAT(uchar)

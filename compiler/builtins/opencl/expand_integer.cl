@@ -44,7 +44,7 @@ INLINE Division divide_32(uint a, uint b) {
     return corrected((high << 8) + low, rest - __qpu_mul24(low, b) - (__qpu_mul24(low, b >> 24) << 24), b);
 }
 
-#define DIVISION(bits)                                                                  \
+#define DIVISION(bits)                                                                 \
     uint __expand_udiv_##bits(uint a, uint b) { return divide_##bits(a, b).quotient; } \
     uint __expand_urem_##bits(uint a, uint b) { return divide_##bits(a, b).remainder; }
 DIVISION(11)

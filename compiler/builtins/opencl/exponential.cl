@@ -19,7 +19,8 @@ INLINE float times_power_of_two(float x, int n) {
 
 // e^r 2^n, for |r| up to ln(2) / 2.
 INLINE float scaled_exp(float r, int n) {
-    const float series = 0.49999994f + r * (0.166665196f + r * (0.0416684002f + r * (0.00836885162f + r * 0.00138143159f)));
+    const float series =
+        0.49999994f + r * (0.166665196f + r * (0.0416684002f + r * (0.00836885162f + r * 0.00138143159f)));
     return times_power_of_two(1.0f + (r + r * r * series), n);
 }
 
@@ -113,7 +114,8 @@ UNARY(float, cosh, unless_nan(x, hyperbolic_cosine(x)))
 INLINE float complementary_error(float x) {
     const float a = fmin(fabs(x), 9.3f);
     const float t = (a - 2.0f) / (a + 2.0f);
-    const float upper = -0.0107421326f + t * (0.00321754348f + t * (0.00148973078f + t * (-0.000375447387f + t * -0.000229691927f)));
+    const float upper =
+        -0.0107421326f + t * (0.00321754348f + t * (0.00148973078f + t * (-0.000375447387f + t * -0.000229691927f)));
     const float series = 0.510791361f + t * (-0.343580484f + t * (0.139734864f + t * (-0.0182174146f + t * upper)));
     const float high = as_float(as_uint(a) & ~0xfffu);  // Its square is exact.
     const float result = (series + series) / (a + 2.0f) * exp_of_sum(-(high * high), (high - a) * (high + a), 0);
@@ -128,7 +130,8 @@ INLINE float gamma_function(float x) {
     const int n = nearest_integer(bounded);
     const float f = bounded - __qpu_itof(n);
     const float upper = -0.0421745926f + f * (-0.00964241568f + f * (0.00709491596f + f * -0.00107898761f));
-    const float inverse = 1.0f + f * (0.577215672f + f * (-0.655878127f + f * (-0.0420042053f + f * (0.166540578f + f * upper))));
+    const float inverse =
+        1.0f + f * (0.577215672f + f * (-0.655878127f + f * (-0.0420042053f + f * (0.166540578f + f * upper))));
 
     uint significand = SIGN_BIT;
     int exponent = 0;

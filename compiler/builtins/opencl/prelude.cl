@@ -1,6 +1,7 @@
 // What every file of the library includes.
 //
 // The chip's arithmetic rounds toward zero, but LLVM folds constants to nearest: code here must be right under both.
+// Once a file defines one overload of a built-in, Clang no longer offers it the others.
 
 #define OVERLOAD __attribute__((overloadable))
 #define INLINE static inline __attribute__((always_inline))
@@ -25,7 +26,7 @@ void __qpu_fence(void);
 enum Rounding { to_nearest_even, toward_zero, upward, downward };
 
 // Whether a magnitude that was cut to `kept`, leaving `rest` of one `unit`, rounds to `kept + 1`.
-#define STEPS_UP(rounding, is_negative, kept, rest, unit)            \
+#define STEPS_UP(rounding, is_negative, kept, rest, unit)             \
     (rounding == to_nearest_even ? 2 * (rest) + ((kept) & 1) > (unit) \
                                  : (rest) != 0 && rounding == ((is_negative) ? downward : upward))
 

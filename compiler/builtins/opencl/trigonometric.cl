@@ -63,7 +63,8 @@ INLINE float sine_of(Angle angle, uint quarters) {
     const float r = angle.head;
     const float z = r * r;
     const float sine = r + (angle.tail + r * z * (-0.166666552f + z * (0.00833216868f + z * -0.000195160101f)));
-    const float cosine = 1.0f + (z * (-0.5f + z * (0.0416666195f + z * (-0.00138866634f + z * 2.43818668e-5f))) - r * angle.tail);
+    const float cosine =
+        1.0f + (z * (-0.5f + z * (0.0416666195f + z * (-0.00138866634f + z * 2.43818668e-5f))) - r * angle.tail);
     const uint quadrant = angle.quadrant + quarters;
     return negated_if(quadrant & 1 ? cosine : sine, quadrant << 30);
 }
@@ -77,6 +78,23 @@ INLINE float tangent_of(Angle angle) {
     return angle.quadrant & 1 ? -1.0f / tangent : tangent;
 }
 
+// tan(pi a), for a >= 0.
+INLINE float tangent_of_half_turns(float a) {
+    const float within_turn = a - 2.0f * trunc(0.5f * a);
+    const int quadrant = __qpu_ftoi(4.0f * within_turn) - __qpu_ftoi(2.0f * within_turn);
+    const float r = within_turn - 0.5f * __qpu_itof(quadrant);
+    // The first parts of r and pi have 12 bits each, so their product is exact.
+    const float high = as_float(as_uint(r) & ~0xfffu);
+    const float exact = high * 0x1.922p+1f;
+    const float rest = (r - high) * 0x1.922p+1f + r * -8.90891021e-6f;
+    const float head = exact + rest;
+    const float at_pole_or_zero = negated_if(quadrant & 1 ? INFINITY : 0.0f, quadrant << 30);
+    const float tangent = tangent_of((Angle){quadrant, head, exact - head + rest});
+    // The parts of a tiny angle would underflow.
+    return a < 0x1p-20f ? a * M_PI_F : r == 0.0f ? at_pole_or_zero : tangent;
+}
+
+UNARY(float, tanpi, if_finite(x, negated_if(tangent_of_half_turns(fabs(x)), as_uint(x))))
 UNARY(float, sin, if_finite(x, negated_if(sine_of(reduce(x), 0), as_uint(x))))
 UNARY(float, cos, if_finite(x, sine_of(reduce(x), 1)))
 UNARY(float, tan, if_finite(x, negated_if(tangent_of(reduce(x)), as_uint(x))))

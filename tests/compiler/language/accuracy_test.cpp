@@ -60,6 +60,15 @@ const std::vector<Accuracy> accuracies{
      {-1e6, 1e6},
      {-200, 200}},
     {"sinpi", "sinpi(x)", [](double x, double) { return std::sin(std::numbers::pi * x); }, 4, {-100, 100}},
+    {"cospi", "cospi(x)", [](double x, double) { return std::sin(std::numbers::pi * (0.5 - x)); }, 4, {-100, 100}},
+    {"tanpi", "tanpi(x)", [](double x, double) { return std::tan(std::numbers::pi * x); }, 6, {-100, 100}},
+    {"asinpi", "asinpi(x)", [](double x, double) { return std::asin(x) / std::numbers::pi; }, 5, {-1, 1}, {-1, 1}},
+    {"acospi", "acospi(x)", [](double x, double) { return std::acos(x) / std::numbers::pi; }, 5, {-1, 1}, {-1, 1}},
+    {"atanpi", "atanpi(x)", [](double x, double) { return std::atan(x) / std::numbers::pi; }, 5},
+    {"atan2pi", "atan2pi(x, y)", [](double x, double y) { return std::atan2(x, y) / std::numbers::pi; }, 6},
+    {"pown", "pown(x, -7)", [](double x, double) { return std::pow(x, -7); }, 16},
+    {"powr", "powr(x, y)", [](double x, double y) { return std::pow(x, y); }, 16, positive_floats, {0, 24}},
+    {"rootn", "rootn(x, 5)", [](double x, double) { return std::pow(x, 0.2); }, 16, positive_floats, {0, 24}},
     {OF_X(asin), 4, {-1, 1}, {-1, 1}},
     {OF_X(acos), 4, {-1, 1}, {-1, 1}},
     {OF_X(atan), 5},
@@ -163,15 +172,18 @@ TEST(Floats, ZerosInfinitiesAndNansAreRecognised) {
     expect_matches_pocl(KernelText{R"(
         kernel void classes(global const uint* bits, global int* out) {
             const float x = as_float(bits[get_global_id(0)]);
-            out += 12 * get_global_id(0);
+            out += 14 * get_global_id(0);
             #define CLASS(v) (isnan(v) + 2 * isinf(v) + 4 * isfinite(v) + 8 * isnormal(v))
             *out++ = CLASS(x); *out++ = signbit(x); *out++ = x != x; *out++ = isunordered(x, 1.0f);
             *out++ = as_int(copysign(2.0f, x)); *out++ = CLASS(sqrt(x)); *out++ = CLASS(log(x)); *out++ = CLASS(exp(x));
+            *out++ = isequal(x, x) + 2 * isnotequal(x, x) + 4 * isgreater(x, 1.0f) + 8 * islessequal(1.0f, x);
+            const float2 pair = (float2)(x, 1.0f);
+            *out++ = isless(pair.yx, pair).x + 2 * islessgreater(pair, pair.yx).y + 4 * isnotequal(pair, pair).x;
             *out++ = CLASS(sin(x)); *out++ = isnan(x) ? 0 : CLASS(3.0f / x); *out++ = isnan(x) ? 0 : CLASS(floor(x));
         })",
                                    R"(global = [7]
                             args.bits = { values = [0, 0x80000000, 0x3fc00000, 0xbfc00000, 0x7f800000, 0xff800000, 0x7fc00000] }
-                            args.out = { count = 84 })"});
+                            args.out = { count = 98 })"});
 }
 
 TEST(Floats, CommonGeometricAndNativeFunctionsMatchPocl) {
