@@ -6,7 +6,9 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/SourceMgr.h>
@@ -64,6 +66,18 @@ void drop_r600_functions(llvm::Module& libclc) {
     }
 }
 
+/// libclc overflows signed integers where OpenCL defines the result, as in abs(INT_MIN). LLVM must not assume
+/// otherwise.
+void define_overflows(llvm::Function& function) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+        if (llvm::isa<llvm::OverflowingBinaryOperator>(instruction)) instruction.dropPoisonGeneratingFlags();
+        auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+        if (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::abs) {
+            call->setArgOperand(1, llvm::ConstantInt::getFalse(function.getContext()));
+        }
+    }
+}
+
 void normalise(llvm::Function& function) {
     function.setCallingConv(llvm::CallingConv::C);
     if (function.isDeclaration()) return;
@@ -117,6 +131,7 @@ int pack(const char* output_path, const char* libclc_path, llvm::ArrayRef<char*>
     llvm::LLVMContext context;
     const ModulePointer library = with_spir_address_spaces(*read(libclc_path, context));
     drop_r600_functions(*library);
+    for (llvm::Function& function : *library) define_overflows(function);
     for (const char* path : our_paths) {
         if (llvm::Linker::linkModules(*library, read(path, context), llvm::Linker::OverrideFromSrc))
             return EXIT_FAILURE;

@@ -71,3 +71,9 @@ FOR_ALL_WIDTHS(RELATION, isless, x < y)
 FOR_ALL_WIDTHS(RELATION, islessequal, x <= y)
 FOR_ALL_WIDTHS(RELATION, islessgreater, x != y)
 FOR_ALL_WIDTHS(IS_NOT_EQUAL, isnotequal)
+
+// libclc's takes 0 - INT_MIN to overflow downward.
+#define SUB_SAT(n, type) \
+    OVERLOAD type##n sub_sat(type##n x, type##n y) { return __builtin_elementwise_sub_sat(x, y); }
+FOR_ALL_WIDTHS(SUB_SAT, int)
+FOR_ALL_WIDTHS(SUB_SAT, long)
