@@ -102,6 +102,7 @@ void Engine::start_program(Qpu& qpu, Cycle time) {
 
     qpu.line = code_.find_line(qpu.pc, system_.memory);
     qpu.has_line = false;
+    qpu.has_jumped = false;
     qpu.delays = {};
     qpu.is_granted = false;
     qpu.registers.scramble(static_cast<std::uint32_t>(qpu.program));

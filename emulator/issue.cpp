@@ -14,6 +14,7 @@ namespace {
 using isa::instruction_bytes;
 
 void take_jump(Qpu& qpu, Address target) {
+    qpu.last_branch_taken = qpu.pc;
     qpu.delays.jumps |= 1U << (isa::branch_delay_slots + 1);
     qpu.jump_targets[(qpu.executed + isa::branch_delay_slots + 1) % qpu.jump_targets.size()] = target;
 }
@@ -257,7 +258,14 @@ bool Engine::check_restrictions(Qpu& qpu, Operation& operation) {
 
 void Engine::report_flaw(Qpu& qpu, const Flaw& flaw) {
     constexpr unsigned after_restrictions = 32;
-    log_.report(qpu.site(), {flaw.severity, flaw.kind, {}, after_restrictions}, [&] {
+    // There is no instruction here to blame, so it falls on the one that led here.
+    const bool has_left_code = flaw.kind == DiagnosticKind::out_of_bounds;
+    Site site = qpu.site();
+    if (has_left_code && (qpu.has_jumped || system_.memory.region_at(qpu.pc - instruction_bytes) != nullptr)) {
+        site.pc = physical(qpu.has_jumped ? qpu.last_branch_taken : qpu.pc - instruction_bytes);
+    }
+    log_.report(site, {flaw.severity, flaw.kind, {}, after_restrictions}, [&] {
+        if (has_left_code) return fmt::format("{}, at {}", flaw.message, system_.memory.describe(qpu.pc));
         const bool is_reserved = flaw.kind == DiagnosticKind::illegal_instruction;
         return fmt::format("{}{}", is_reserved ? "the instruction has " : "", flaw.message);
     });

@@ -14,7 +14,6 @@ namespace {
 
 /// Address 0 disables a uniform stream, and a null pointer should be outside every region.
 constexpr std::uint64_t lowest_allocation = 0x10000;
-constexpr std::uint64_t guard_bytes = 64;
 
 constexpr std::array<std::byte, line_bytes> zero_line{};
 
@@ -45,14 +44,14 @@ Memory::Memory(std::span<std::byte> mapping, Address start, Address alias) : Mem
     mapping_start_ = physical(start);
 }
 
-Address Memory::allocate(std::string name, std::uint64_t size, std::uint32_t alignment) {
+Address Memory::allocate(std::string name, std::uint64_t size, std::uint32_t alignment, std::uint32_t clearance) {
     const std::uint64_t unit = std::bit_ceil(std::uint64_t{alignment});
     const auto aligned = [&](std::uint64_t address) { return (address + unit - 1) & ~(unit - 1); };
     const std::uint64_t limit = mapping_.empty() ? capacity : mapping_start_ + mapping_.size();
     std::uint64_t start = aligned(std::max<std::uint64_t>(lowest_allocation, mapping_start_));
     for (const Region& region : regions_) {
-        if (start + guard_bytes <= region.start && size <= region.start - guard_bytes - start) break;
-        start = std::max(start, aligned(end_of(region) + guard_bytes));
+        if (start + clearance <= region.start && size <= region.start - clearance - start) break;
+        start = std::max(start, aligned(end_of(region) + clearance));
     }
     if (start >= limit || size > limit - start) {
         throw InputError(fmt::format("the GPU's memory has no room for '{}', which needs {} bytes", name, size));
@@ -82,7 +81,7 @@ const Region* Memory::region_at(Address address, std::uint32_t size) const {
 }
 
 std::string Memory::describe(Address address) const {
-    constexpr std::uint64_t nearby = 1 << 16;
+    constexpr std::uint64_t nearby = 1 << 19;
     const Address place = physical(address);
     const auto next = first_ending_after(regions_, place);
     if (next != regions_.end() && next->start <= place) {

@@ -30,9 +30,10 @@ public:
     /// of 64. Copies share the mapping. Outside it, reads give zeros and writes are dropped.
     Memory(std::span<std::byte> mapping, Address start, Address alias = 0);
 
-    /// Adds a region at the lowest free address, clear of its neighbours so that an overrun is seen, and returns its
-    /// bus address. Throws InputError when there is no room.
-    Address allocate(std::string name, std::uint64_t size, std::uint32_t alignment = 4096);
+    /// Adds a region at the lowest free address, `clearance` bytes from its neighbours so that an overrun is seen,
+    /// and returns its bus address. Throws InputError when there is no room.
+    Address allocate(std::string name, std::uint64_t size, std::uint32_t alignment = 4096,
+                     std::uint32_t clearance = line_bytes);
 
     /// Adds a region where the caller says. Throws InputError if it overlaps another or lies outside memory.
     void add_region(std::string name, Address start, std::uint64_t size);

@@ -58,6 +58,7 @@ struct Qpu {
     std::uint64_t executed = 0;
     /// Indexed, as `sfu_results` is, by the value of `executed` at which each is due.
     std::array<Address, 4> jump_targets{};
+    Address last_branch_taken = 0;
 
     /// Its latest stall, or what it is blocked on.
     Stall stall = Stall::instruction_cache;

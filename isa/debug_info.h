@@ -107,7 +107,9 @@ struct DebugInfo {
     /// The count of tiles that this QPU has still to finish, the current one included. With the launch's
     /// uniforms it gives the current tile, and so the work-item in each lane.
     std::vector<Residence> tiles_left;
-    /// The lane mask: not zero in the lanes whose work-items are running this code.
+    /// One less, for where the count has been stepped before the tile is finished.
+    std::vector<Residence> tiles_after;
+    /// The lane mask: of the lanes that hold a work-item, not zero in those that are running this code.
     std::vector<Residence> active_lanes;
     /// For each barrier of the source, the instruction at which a QPU arrives there, and the lane mask then.
     std::vector<Residence> barriers;

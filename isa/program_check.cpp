@@ -66,6 +66,7 @@ void check_debug(const Variant& variant) {
     for (const std::uint32_t spill : debug.spills) require(spill < variant.code.size(), "a spill is outside the code");
     for (const Residence& residence : debug.tiles_left) check_residence(residence, variant);
     for (const Residence& residence : debug.active_lanes) check_residence(residence, variant);
+    for (const Residence& residence : debug.tiles_after) check_residence(residence, variant);
     for (const Residence& residence : debug.barriers) check_residence(residence, variant);
     for (const LiveRange& range : debug.live_ranges) {
         for (const LiveRange::Segment& segment : range.segments) check_residence(segment.residence, variant);

@@ -46,7 +46,7 @@ void members(Is<RegisterCounts> auto& x, auto key) { key("a", x.a)("b", x.b)("ac
 void members(Is<DebugInfo> auto& x, auto key) {
     key("files", x.files)("lines", x.lines)("symbols", x.symbols)("live_ranges", x.live_ranges);
     key("variables", x.variables)("tiles_left", x.tiles_left)("active_lanes", x.active_lanes)("spills", x.spills);
-    key("barriers", x.barriers);
+    key("tiles_after", x.tiles_after)("barriers", x.barriers);
 }
 void members(Is<SourceLine> auto& x, auto key) { key("file", x.file)("line", x.line)("column", x.column); }
 void members(Is<Symbol> auto& x, auto key) { key("name", x.name)("instruction", x.instruction); }

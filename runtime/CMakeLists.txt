@@ -12,6 +12,7 @@ qpulab_library(runtime
         data/buffer.cpp
         data/npy.cpp
         data/scalars.cpp
+        debug_state.cpp
         dispatch/dispatch.cpp
         dispatch/plan.cpp
         launch/arguments.cpp

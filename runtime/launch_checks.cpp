@@ -4,33 +4,11 @@
 
 #include <algorithm>
 
+#include "runtime/debug_state.h"
+
 namespace qpulab::runtime {
-namespace {
 
 using emulator::Lanes;
-using emulator::Slot;
-
-std::optional<Lanes> lanes_at(const std::vector<isa::Residence>& places, std::uint32_t instruction,
-                              const emulator::Registers& registers) {
-    for (const auto& [begin, end, storage] : places) {
-        if (instruction < begin || instruction >= end) continue;
-        switch (storage.kind) {
-            case isa::Storage::Kind::accumulator:
-                return registers[Slot::r0 + storage.index];
-            case isa::Storage::Kind::file_a:
-                return registers[Slot::ra0 + storage.index];
-            case isa::Storage::Kind::file_b:
-                return registers[Slot::rb0 + storage.index];
-            case isa::Storage::Kind::constant:
-                return emulator::broadcast(storage.index);
-            default:
-                break;
-        }
-    }
-    return std::nullopt;
-}
-
-}  // namespace
 
 LaunchChecks::LaunchChecks(PreparedLaunch& launch)
     : Checks(launch.machine), launch_(launch), debug_(launch.variant().debug) {
@@ -44,11 +22,12 @@ void LaunchChecks::issuing(const emulator::Site& site, const isa::Instruction& i
                            const emulator::Registers& registers) {
     Checks::issuing(site, instruction, registers);
     const std::uint32_t index = (site.pc - emulator::physical(launch_.dispatch.code)) / isa::instruction_bytes;
-    const std::optional<Lanes> mask = teams_.empty() ? std::nullopt : lanes_at(debug_.barriers, index, registers);
-    if (!mask) return;
-    check_lanes(site, *mask);
-    const std::optional<Lanes> tiles_left = lanes_at(debug_.tiles_left, index, registers);
-    check_team({site, tiles_left ? std::optional(tiles_left->front()) : std::nullopt});
+    if (teams_.empty() || std::ranges::find(debug_.barriers, index, &isa::Residence::begin) == debug_.barriers.end())
+        return;
+    const emulator::QpuView qpu = launch_.machine.qpu(site.qpu);
+    const DebugState state(qpu, debug_, launch_.dispatch);
+    if (const auto mask = state.read(debug_.barriers)) check_lanes(site, *mask);
+    check_team({site, state.tiles_left()});
 }
 
 emulator::Diagnostic* LaunchChecks::report(const emulator::Site& site, std::optional<unsigned> lane,

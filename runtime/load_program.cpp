@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "compiler/assembler/assembler.h"
+#include "compiler/frontend/build_options.h"
 #include "isa/code_file.h"
 #include "isa/program_file.h"
 #include "isa/vc4c_module.h"
@@ -62,6 +63,16 @@ void check_kernel_name(const LaunchFile& launch, compiler::Options options) {
     (void)kernel_for(launch, program);
 }
 
+/// The compiler would refuse a bad one too, but cannot say where the launch file gave it.
+void check_own_options(const LaunchFile& launch) {
+    if (extension_of(launch.source) != ".cl") return;
+    try {
+        (void)frontend::clang_arguments_for(with_level_applied({.build_options = launch.options}).build_options);
+    } catch (const InputError& error) {
+        launch.fail_at("options", std::string_view(error.what()).substr(std::string_view("error: ").size()));
+    }
+}
+
 void complete_vc4c_signature(const LaunchFile& launch, const compiler::Options& options, isa::Program& program) {
     if (program.kernels.empty() || !program.kernels.front().variants.front().vc4c) return;
     isa::Kernel& kernel = program.kernels[&kernel_for(launch, program) - program.kernels.data()];
@@ -108,7 +119,12 @@ LoadedProgram load_program(const fs::path& path, const compiler::Options& option
         return {std::move(compiled.output), std::move(compiled.warnings)};
     }
     if (extension_of(path) == ".qasm") return load_assembly(path, options);
-    return {.program = read_code(path)};
+    const bool asks_for_compiling = options.level != compiler::Options{}.level || !options.disabled_passes.empty() ||
+                                    !options.enabled_passes.empty() || !options.plugins.empty() || options.stop_after ||
+                                    options.loads != compiler::LoadPath::automatic;
+    const std::string warning =
+        format_message({path.string()}, "warning", "it is compiled already, so the compiler's options do nothing");
+    return {read_code(path), asks_for_compiling ? warning + '\n' : ""};
 }
 
 compiler::Options with_level_applied(compiler::Options options) {
@@ -144,6 +160,7 @@ LoadedProgram load_program(const LaunchFile& launch, const compiler::Options& op
     if (!fs::exists(launch.source, ignored)) {
         launch.fail_at("source", fmt::format("there is no file '{}'", launch.source.string()));
     }
+    check_own_options(launch);
     try {
         LoadedProgram loaded = load_program(launch.source, options);
         complete_vc4c_signature(launch, options, loaded.program);

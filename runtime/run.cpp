@@ -19,7 +19,7 @@ namespace {
 void upload_buffers(PreparedLaunch& launch) {
     emulator::Memory& memory = launch.machine.memory();
     for (const Buffer& buffer : launch.arguments.buffers) {
-        launch.addresses.push_back(memory.allocate(buffer.name, buffer.bytes.size()));
+        launch.addresses.push_back(set_aside(memory, buffer.name, buffer.bytes.size()));
         memory.write(launch.addresses.back(), std::as_bytes(std::span(buffer.bytes)));
     }
 }
@@ -106,7 +106,7 @@ RunResult finish_launch(PreparedLaunch launch) {
     const CpuTimer timer;
     std::optional<LaunchChecks> checks;
     if (launch.check) checks.emplace(launch);
-    const auto lanes_in_mask = run_sampling_lanes(launch.machine, launch.variant(), launch.dispatch.code);
+    const auto lanes_in_mask = run_sampling_lanes(launch.machine, launch.variant(), launch.dispatch);
     for (std::size_t round = 1;
          round < launch.dispatch.rounds() && launch.machine.status() == emulator::Status::finished; ++round) {
         launch.dispatch.start(launch.machine, round);

@@ -111,6 +111,9 @@ void place_bindings(const Function& function, const Layout& layout, const Wherea
                 case Binding::Subject::tiles_left:
                     debug.tiles_left.push_back(residence);
                     break;
+                case Binding::Subject::tiles_after:
+                    debug.tiles_after.push_back(residence);
+                    break;
                 case Binding::Subject::active_lanes:
                     debug.active_lanes.push_back(residence);
                     break;

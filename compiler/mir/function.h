@@ -41,7 +41,7 @@ struct Block {
 
 /// For the steps `begin` to `end - 1` of Origin::step, `value` is part of something that a debugger shows.
 struct Binding {
-    enum class Subject : std::uint8_t { variable, tiles_left, active_lanes };
+    enum class Subject : std::uint8_t { variable, tiles_left, tiles_after, active_lanes };
 
     Subject subject = Subject::variable;
     std::uint32_t variable = 0;  ///< In DebugInfo::variables.

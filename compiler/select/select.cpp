@@ -87,7 +87,7 @@ private:
         builder_.function().bindings.push_back({.subject = Binding::Subject::active_lanes,
                                                 .begin = sources_.first_step(place),
                                                 .end = sources_.first_step(place + 1),
-                                                .value = mask_of(place).lanes});
+                                                .value = mask_of(place).is_prefix() ? all_ones : mask_of(place).lanes});
     }
 
     void send_lanes(Place from, Place to, Operand lanes) {
@@ -175,12 +175,11 @@ Function select_instructions(const middle::LegalKernel& legal, const isa::Kernel
         plan.store_groups = group_adjacent_stores(order, analyses.evolution, sources, remarks.combine_dma);
     MemoryOperations memory(builder, values, tiles, divergence, plan, remarks);
     BodySelector(order, divergence, sources, builder, tiles, values, memory).run();
-    tiles.close(legal.tiling == isa::Tiling::groups && uses_local_memory(function));
+    tiles.close(legal.tiling == isa::Tiling::groups && uses_local_memory(function), sources.first_step(order.end()));
     builder.finish();
 
     describe_variables(order, sources, values, layout, function);
-    function.bindings.push_back(
-        {.subject = Binding::Subject::tiles_left, .end = sources.first_step(order.end()), .value = tiles.tiles_left()});
+
     return function;
 }
 

@@ -102,14 +102,18 @@ void TileLoop::step_to_next_tile() {
     }
 }
 
-void TileLoop::close(bool uses_local_memory) {
+void TileLoop::close(bool uses_local_memory, std::uint32_t end_step) {
     // The next group has the same local memory, which a slower QPU of the team may still be using.
     if (uses_local_memory) {
         builder_.perform(Opcode::wait_store);
         meet_team();
     }
     step_to_next_tile();
-    builder_.assign(tiles_left_variable_, builder_.sub(tiles_left_, one));
+    const Operand tiles_after = builder_.sub(tiles_left_, one);
+    builder_.assign(tiles_left_variable_, tiles_after);
+    std::vector<Binding>& bindings = builder_.function().bindings;
+    bindings.push_back({.subject = Binding::Subject::tiles_left, .end = end_step, .value = tiles_left_});
+    bindings.push_back({.subject = Binding::Subject::tiles_after, .end = end_step, .value = tiles_after});
     const BlockId done = builder_.new_block();
     builder_.branch_if_any(Test::is_set(tiles_left_variable_), header_, done);
     builder_.begin(done);

@@ -17,15 +17,15 @@ public:
     [[nodiscard]] mir::Operand coordinate(std::uint32_t dimension) const { return tile_.at(dimension); }
     /// Which of the tile's 16 work-items each lane takes itself for.
     [[nodiscard]] mir::Operand position() const { return position_; }
-    [[nodiscard]] mir::Operand tiles_left() const { return tiles_left_; }
+
     /// The lanes of the current tile that hold a work-item.
     [[nodiscard]] const LaneMask& mask() const { return mask_; }
 
     /// Emits a wait until all QPUs of the team are here, and all their stores are in memory.
     void barrier(const LaneMask& mask);
 
-    /// Emits everything that comes after the body.
-    void close(bool uses_local_memory);
+    /// Emits everything that comes after the body, whose steps end at `end_step`.
+    void close(bool uses_local_memory, std::uint32_t end_step);
 
 private:
     mir::Operand uniform(isa::UniformKind kind, std::uint32_t dimension = 0);

@@ -96,7 +96,7 @@ private:
 
     Address region(const std::string& name, std::size_t size, const Bytes& contents = {}) {
         if (!regions_.contains(name)) {
-            const Address address = memory_.allocate(name, std::max<std::size_t>(size, 4), scratch_alignment);
+            const Address address = set_aside(memory_, name, std::max<std::size_t>(size, 4), scratch_alignment);
             memory_.write(address, std::as_bytes(std::span(contents)));
             regions_[name] = address;
         }
@@ -145,6 +145,11 @@ private:
 
 }  // namespace
 
+Address set_aside(emulator::Memory& memory, std::string name, std::uint64_t size, std::uint32_t alignment) {
+    constexpr std::uint32_t clearance = (1U << 20) + emulator::line_bytes;
+    return memory.allocate(std::move(name), size, alignment, clearance);
+}
+
 void Dispatch::start(emulator::Machine& machine, std::size_t round) const {
     if (round == 0) machine.clear_caches();
     const std::size_t count = programs_per_round.value_or(uniforms.size());
@@ -185,8 +190,8 @@ Dispatch load_code(emulator::Memory& memory, std::span<const std::uint64_t> code
     }
     words.resize(words.size() + prefetched_uniforms);
 
-    const Address code_address = memory.allocate("code", code.size_bytes());
-    const Address uniforms_address = memory.allocate("uniforms", std::span(words).size_bytes(), scratch_alignment);
+    const Address code_address = set_aside(memory, "code", code.size_bytes());
+    const Address uniforms_address = set_aside(memory, "uniforms", std::span(words).size_bytes(), scratch_alignment);
     memory.write(code_address, std::as_bytes(code));
     memory.write(uniforms_address, std::as_bytes(std::span(words)));
     for (Address& stream : streams) stream += uniforms_address;

@@ -26,6 +26,11 @@ struct LocalArgument {
 using Argument = std::variant<Bytes, BufferArgument, LocalArgument>;
 
 /// Code and uniforms in the GPU's memory, ready to start.
+/// Allocates far from all else, so that an overrun lands in no other buffer and is reported. The distance is a multiple
+/// of every cache's size, so lines meet in the caches as if the buffers were neighbours.
+[[nodiscard]] emulator::Address set_aside(emulator::Memory& memory, std::string name, std::uint64_t size,
+                                          std::uint32_t alignment = 4096);
+
 struct Dispatch {
     std::optional<Plan> plan;  ///< Assembly has none.
     emulator::Address code = 0;

@@ -29,21 +29,32 @@ void store_sequence(const Setting& setting, const DataType& type, std::uint8_t* 
     for (std::size_t i = 0; i < type.count; ++i) store_value(setting.items[i], item, bytes + i * item.size);
 }
 
-void store_fields(const Setting& setting, const DataType& type, std::uint8_t* bytes) {
-    if (setting.kind != Setting::Kind::table)
-        setting.fail_expecting(fmt::format("a table of the fields of {}", type.name));
+/// As in C, the fields of an anonymous struct or union count as fields of the one that it is in.
+std::vector<std::string> field_names(const DataType& type) {
     std::vector<std::string> names;
-    names.reserve(type.members.size());
-    for (const DataType& member : type.members) names.push_back(member.field);
-    setting.allow_keys(names, "field");
-    if (is_union(type) && setting.items.size() != 1) {
-        setting.fail(fmt::format("'{}' is a union: give exactly one of its fields", setting.key));
+    for (const DataType& member : type.members) {
+        const std::vector<std::string> own = member.field.empty() ? field_names(member) : std::vector{member.field};
+        names.insert(names.end(), own.begin(), own.end());
+    }
+    return names;
+}
+
+void store_fields(const Setting& table, const DataType& type, std::uint8_t* bytes) {
+    const auto is_given = [&](const DataType& member) {
+        return std::ranges::any_of(member.field.empty() ? field_names(member) : std::vector{member.field},
+                                   [&](const std::string& name) { return table.find(name) != nullptr; });
+    };
+    if (is_union(type) && std::ranges::count_if(type.members, is_given) != 1) {
+        table.fail(fmt::format("'{}' is a union, or has one: give exactly one of its fields", table.key));
     }
     for (const DataType& member : type.members) {
-        if (const Setting* field = setting.find(member.field)) {
+        if (is_union(type) && !is_given(member)) continue;
+        if (member.field.empty()) {
+            store_fields(table, member, bytes + member.offset);
+        } else if (const Setting* field = table.find(member.field)) {
             store_value(*field, member, bytes + member.offset);
-        } else if (!is_union(type)) {
-            setting.fail(fmt::format("'{}' has no value for the field '{}'", setting.key, member.field));
+        } else {
+            table.fail(fmt::format("'{}' has no value for the field '{}'", table.key, member.field));
         }
     }
 }
@@ -52,6 +63,9 @@ void store_value(const Setting& setting, const DataType& type, std::uint8_t* byt
     if (type.kind == DataType::Kind::scalar) {
         store_scalar(bytes, type.scalar, setting.as_scalar(type.scalar));
     } else if (type.kind == DataType::Kind::structure) {
+        if (setting.kind != Setting::Kind::table)
+            setting.fail_expecting(fmt::format("a table of the fields of {}", type.name));
+        setting.allow_keys(field_names(type), "field");
         store_fields(setting, type, bytes);
     } else {
         store_sequence(setting, type, bytes);
@@ -144,8 +158,7 @@ void fill(Bytes& bytes, const Setting& table, const DataType& element, std::uint
         fill_randomly(bytes, table, element, seed);
     } else if (pattern->text == "iota") {
         generate(bytes, element, [next = Number{0}](isa::ScalarType) mutable { return next++; });
-    } else if (pattern->kind == Setting::Kind::text && !pattern->text.starts_with("0x")) {
-        pattern->fail(unknown_name("fill", pattern->text, {"zero", "iota", "random"}));
+
     } else {
         generate(bytes, element, [&](isa::ScalarType type) { return pattern->as_scalar(type); });
     }
@@ -156,6 +169,11 @@ void check_keys(const Setting& table, std::vector<std::string> keys) {
     table.allow_keys(keys);
     const Setting* origin = nullptr;
     const Setting* pattern = table.find("fill");
+    const std::vector<std::string> fills{"zero", "iota", "random"};
+    if (pattern != nullptr && pattern->kind == Setting::Kind::text && !pattern->text.starts_with("0x") &&
+        std::ranges::find(fills, pattern->text) == fills.end()) {
+        pattern->fail(unknown_name("fill", pattern->text, fills));
+    }
     for (const Setting& item : table.items) {
         if ((item.key == "min" || item.key == "max") && (pattern == nullptr || pattern->text != "random")) {
             item.fail(fmt::format("'{}' goes only with fill = \"random\"", item.key));

@@ -4,6 +4,7 @@
 
 #include "emulator/machine.h"
 #include "isa/program.h"
+#include "runtime/dispatch/dispatch.h"
 
 namespace qpulab::runtime {
 
@@ -12,6 +13,6 @@ namespace qpulab::runtime {
 /// The mask is an ordinary register, which only the debug information knows for what it is. Looking at it on every
 /// instruction would slow the simulator, so this samples it, at the same clocks on every run.
 [[nodiscard]] std::optional<double> run_sampling_lanes(emulator::Machine& machine, const isa::Variant& variant,
-                                                       emulator::Address code);
+                                                       const Dispatch& dispatch);
 
 }  // namespace qpulab::runtime

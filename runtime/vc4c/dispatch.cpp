@@ -82,7 +82,7 @@ public:
 
 private:
     Address region(const std::string& name, std::size_t size, const Bytes& contents = {}) {
-        const Address address = regions_.emplace_back(memory_.allocate(name, std::max<std::size_t>(size, 4)));
+        const Address address = regions_.emplace_back(set_aside(memory_, name, std::max<std::size_t>(size, 4)));
         memory_.write(address, std::as_bytes(std::span(contents)));
         return address;
     }

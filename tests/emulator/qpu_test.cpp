@@ -167,7 +167,7 @@ TEST(Fault, StopsTheQpuAndNamesTheCause) {
         return rig.diagnostics();
     };
     EXPECT_THAT(run_after_a_nop({0}), only("error breakpoint at 1"));
-    EXPECT_THAT(run_after_a_nop({}), only("error out-of-bounds at 1"));
+    EXPECT_THAT(run_after_a_nop({}), only("error out-of-bounds at 0", "byte 8 of 'code'"));
     EXPECT_THAT(run_after_a_nop({isa::nop_word | 9U << 24}), only("error illegal-instruction at 1", "reserved add"));
 }
 

@@ -5,6 +5,7 @@ qpulab_test(runtime
         firmware_test.cpp
         kernels_test.cpp
         launch_file_test.cpp
+        mistakes_test.cpp
         npy_test.cpp
         scalars_test.cpp
         vc4c_test.cpp

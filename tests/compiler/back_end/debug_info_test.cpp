@@ -3,6 +3,7 @@
 #include <set>
 
 #include "compiler/compiler.h"
+#include "runtime/debug_state.h"
 #include "runtime/run.h"
 
 namespace qpulab::testing {
@@ -21,25 +22,6 @@ const compiler::Source collatz{"collatz.cl", R"(kernel void collatz(global uint*
     }
     out[id] = steps;
 })"};
-
-std::optional<emulator::Lanes> read_lanes(const isa::Residence& residence, std::uint32_t instruction,
-                                          const emulator::QpuView& qpu) {
-    if (instruction < residence.begin || instruction >= residence.end) return std::nullopt;
-    const auto [kind, index] = residence.storage;
-    if (kind == isa::Storage::Kind::accumulator) return qpu.accumulators.at(index);
-    if (kind != isa::Storage::Kind::constant) return (kind == isa::Storage::Kind::file_a ? qpu.ra : qpu.rb).at(index);
-    emulator::Lanes same{};
-    same.fill(index);
-    return same;
-}
-
-std::optional<emulator::Lanes> read_lanes(const std::vector<isa::Residence>& places, std::uint32_t instruction,
-                                          const emulator::QpuView& qpu) {
-    for (const isa::Residence& residence : places) {
-        if (const auto lanes = read_lanes(residence, instruction, qpu)) return lanes;
-    }
-    return std::nullopt;
-}
 
 std::vector<isa::Residence> places_of(const isa::DebugInfo& debug, const std::string& name) {
     std::vector<isa::Residence> places;
@@ -66,16 +48,16 @@ TEST_P(DebugInfoAtLevel, SaysWhichWorkItemEachLaneHoldsAndWhereItsVariablesAre) 
     std::size_t values_seen = 0;
     while (launch.machine.step() == emulator::Status::running) {
         const emulator::QpuView qpu = launch.machine.qpu(0);
-        const std::uint32_t at = (qpu.pc - (launch.dispatch.code & 0x3fffffff)) / 8;
-        const auto tiles_left = read_lanes(debug.tiles_left, at, qpu);
-        const auto mask = read_lanes(debug.active_lanes, at, qpu);
-        const auto id = read_lanes(places_of(debug, "id"), at, qpu);
-        const auto n = read_lanes(places_of(debug, "n"), at, qpu);
-        for (std::uint32_t lane = 0; tiles_left && mask && lane < 16; ++lane) {
-            if ((*mask)[lane] == 0) continue;
-            const std::uint32_t item = launch.dispatch.plan->work_item(0, (*tiles_left)[0], lane).value()[0];
-            ASSERT_EQ(id ? (*id)[lane] : item, item) << "at " << at;
-            ASSERT_TRUE(!n || orbit(item + 1).contains((*n)[lane])) << "at " << at;
+        const runtime::DebugState state(qpu, debug, launch.dispatch);
+        const auto items = state.active_items();
+        const auto id = state.read(places_of(debug, "id"));
+        const auto n = state.read(places_of(debug, "n"));
+        ASSERT_TRUE(!n || state.tiles_left()) << "at " << qpu.pc;
+        for (std::uint32_t lane = 0; items && lane < 16; ++lane) {
+            if (!(*items)[lane]) continue;
+            const std::uint32_t item = (*items)[lane]->front();
+            ASSERT_EQ(id ? (*id)[lane] : item, item) << "at " << qpu.pc;
+            ASSERT_TRUE(!n || orbit(item + 1).contains((*n)[lane])) << "at " << qpu.pc;
             if (id) ids_seen.insert(item);
             values_seen += n ? 1 : 0;
         }
