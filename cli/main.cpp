@@ -107,8 +107,7 @@ private:
             add_repeated(command, "--sweep", flags.sweeps, "KEY=VALUES",
                          "Try each value of a macro, local, qpus or board, as in TILE=4,8,16 or qpus=1..12"),
             add_text(command, "--shard", flags.shard, "I/N", "Run only the Ith of N shares, counted from 1")};
-        CLI::Option* merge =
-            command.add_flag("--merge", flags.merge, "Run nothing, but join these files of --json output");
+        command.add_flag("--merge", flags.merge, "Run nothing, but join these files of --json output");
         add_number(command, "-j,--jobs", flags.jobs, 1, 1024,
                    "Run this many at once (default: one for each processor)");
         CLI::Option* baseline = add_text(command, "--baseline", flags.baseline, "OLD.json",
@@ -122,10 +121,15 @@ private:
         add_json(command);
         add_compilation(command);
         add_simulation(command);
-        for (CLI::Option* option : command.get_options()) {
-            const bool sets_conditions = option->get_group() != "Options";
-            if (sets_conditions || std::ranges::count(measuring, option) != 0) option->excludes(merge);
-        }
+        // By hand, since CLI11's own exclusions would fill the help.
+        command.callback([&command, &flags, measuring] {
+            for (const CLI::Option* option : command.get_options()) {
+                const bool measures = option->get_group() != "Options" || std::ranges::count(measuring, option) != 0;
+                if (flags.merge && measures && option->count() != 0) {
+                    throw InputError("--merge runs nothing, and so excludes " + option->get_name());
+                }
+            }
+        });
     }
 
     void add_exec() {
