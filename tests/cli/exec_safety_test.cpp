@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "support/files.h"
+#include "tests/cli/hosts.h"
 #include "tests/cli/qpulab.h"
 
 namespace qpulab::testing {

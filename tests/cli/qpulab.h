@@ -15,10 +15,6 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::StartsWith;
 
-inline constexpr const char* pi_host_program = QPULAB_HOSTS "/pi_host";
-inline constexpr const char* probe_program = QPULAB_HOSTS "/probe";
-inline constexpr const char* add_to_row_source = QPULAB_SOURCE_DIR "/tests/cli/hosts/add_to_row.qasm";
-
 /// Runs the real program.
 inline ProcessResult qpulab(std::vector<std::string> words) {
     words.insert(words.begin(), QPULAB_PROGRAM);

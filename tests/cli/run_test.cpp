@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "support/files.h"
+#include "tests/cli/hosts.h"
 #include "tests/cli/qpulab.h"
 
 namespace qpulab::testing {
