@@ -57,7 +57,7 @@ Figures figures_of(const Json& report) {
 }
 
 std::string message_of(const Json& diagnostic) {
-    const std::string message = diagnostic.at("message");
+    std::string message = diagnostic.at("message");
     const Json& file = diagnostic.at("file");
     const Json& line = diagnostic.at("line");
     if (file.is_null()) return message;

@@ -77,7 +77,7 @@ Words values_of(std::string_view list, const Words& keys) {
 /// A macro may be written as the compiler takes it. That spelling is kept only where it would be one of our own keys.
 std::string read_key(const std::string& word) {
     const bool is_marked = word.starts_with("-D");
-    const std::string name = word.substr(is_marked ? 2 : 0);
+    std::string name = word.substr(is_marked ? 2 : 0);
     if (std::ranges::find(own_keys, name) != own_keys.end()) return word;
     const auto is_letter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
     if (name.empty() || !std::ranges::all_of(name, is_letter)) {
