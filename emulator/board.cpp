@@ -7,13 +7,14 @@
 #include <charconv>
 #include <cmath>
 
+#include "emulator/memory.h"
 #include "support/error.h"
 #include "support/files.h"
 
 namespace qpulab::emulator {
 namespace {
 
-enum class Domain : std::uint8_t { real, whole, power_of_two };
+enum class Domain : std::uint8_t { real, whole, power_of_two, bus_alias };
 
 struct Range {
     double low;
@@ -23,11 +24,13 @@ struct Range {
     [[nodiscard]] bool contains(double value) const {
         if (std::isnan(value) || value < low || value > high) return false;
         if (domain == Domain::real) return true;
+        if (domain == Domain::bus_alias) return std::fmod(value, Memory::capacity) == 0;
         return value == std::floor(value) &&
                (domain == Domain::whole || std::has_single_bit(static_cast<std::uint64_t>(value)));
     }
 
     [[nodiscard]] std::string describe() const {
+        if (domain == Domain::bus_alias) return "0, 0x40000000, 0x80000000 or 0xc0000000";
         constexpr std::array kinds{"a number", "a whole number", "a power of two"};
         return fmt::format("{} from {} to {}", kinds[static_cast<std::size_t>(domain)], low, high);
     }
@@ -42,7 +45,7 @@ void for_each_setting(auto& board, auto visit) {
     visit("v3d_mhz", board.v3d_mhz, clock);
     visit("core_mhz", board.core_mhz, clock);
     visit("sdram_mhz", board.sdram_mhz, clock);
-    visit("alias", board.alias, address);
+    visit("alias", board.alias, Range{0, 0xffffffff, Domain::bus_alias});
     visit("peripheral_base", board.peripheral_base, address);
     visit("mailbox_launch_us", board.mailbox_launch_us, Range{0, 1e6});
     visit("direct_launch_us", board.direct_launch_us, Range{0, 1e6});

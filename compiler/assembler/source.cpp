@@ -6,6 +6,7 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/spelling.h"
 
 namespace qpulab::assembler {
 namespace {
@@ -41,6 +42,18 @@ std::string_view closer_of(std::string_view directive) {
     return directive == "func" ? "endf" : "";
 }
 
+/// The last line before `closer` whose directive opens no block, but looks as if it should.
+const Line* misspelt_opener(const std::vector<Line>& lines, const Line& closer) {
+    const Line* found = nullptr;
+    for (const Line* line = lines.data(); line != &closer; ++line) {
+        const std::string_view directive = directive_of(*line);
+        const bool looks_like_one =
+            directive.starts_with("if") || nearest_name(directive, {"rep", "foreach", "macro", "func"});
+        if (!directive.empty() && closer_of(directive).empty() && looks_like_one) found = line;
+    }
+    return found;
+}
+
 void match_blocks(std::vector<Line>& lines, const std::string& file) {
     const auto fail = [&](const Line& line, const std::string& message) {
         throw InputError({file, line.number, line.tokens[line.directive_at].column}, message);
@@ -50,7 +63,14 @@ void match_blocks(std::vector<Line>& lines, const std::string& file) {
         const std::string_view directive = directive_of(line);
         const bool continues = directive == "elseif" || directive == "else";
         if (continues || directive == "endif" || directive == "endr" || directive == "endm" || directive == "endf") {
-            if (open.empty()) fail(line, fmt::format("'.{}' is outside any block", directive));
+            if (open.empty()) {
+                if (const Line* meant = misspelt_opener(lines, line)) {
+                    fail(*meant,
+                         fmt::format("unknown directive '.{}', which leaves the '.{}' of line {} outside any block",
+                                     directive_of(*meant), directive, line.number));
+                }
+                fail(line, fmt::format("'.{}' is outside any block", directive));
+            }
             const std::string_view opener = directive_of(*open.back());
             if (closer_of(opener) != (continues ? "endif" : directive) || (continues && opener == "else")) {
                 fail(line, fmt::format("expected '.{}' for the '.{}' of line {}, found '.{}'", closer_of(opener),

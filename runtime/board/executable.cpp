@@ -95,6 +95,9 @@ Executable check(const fs::path& path, int interpreters_left) {
     }
     if (!start.starts_with("#!") || interpreters_left == 0)
         refuse(path, "this is neither a binary nor a script with #!");
+    if (start.substr(0, start.find('\n')).ends_with('\r')) {
+        refuse(path, "its #! line ends in CRLF, and Linux would take the CR for part of the interpreter's name");
+    }
     std::istringstream line(start.substr(2, start.find('\n') - 2));
     std::string interpreter;
     std::string argument;

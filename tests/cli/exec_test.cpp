@@ -69,6 +69,22 @@ TEST_F(Exec, ShowsTheProgramSimulatedTime) {
     EXPECT_EQ(qpulab({"exec", "--", probe_program, "sleep"}).out, "2501\n");
 }
 
+TEST_F(Exec, LetsSimulatedTimePassInEveryWaitThatRunsOut) {
+    for (const char* way : {"select", "ppoll", "condition", "semaphore"}) {
+        EXPECT_NEAR(std::stoi(qpulab({"exec", "--", probe_program, "sleep", way}).out), 2501, 2) << way;
+    }
+}
+
+TEST_F(Exec, ReachesTheRegistersWithSignalsBlocked) {
+    EXPECT_EQ(qpulab({"exec", "--", probe_program, "blocked"}).out, "02443356\n");
+}
+
+TEST_F(Exec, NamesTheWindowsLineEndOfAScript) {
+    const std::string script = folder.write("script", "#!/bin/sh\r\nexit 0\r\n");
+    std::filesystem::permissions(script, std::filesystem::perms::all);
+    EXPECT_THAT(qpulab({"exec", "--", script}), RefusesWith("CRLF"));
+}
+
 TEST_F(Exec, LetsTheProgramReadTheRegistersAndCounters) {
     const ProcessResult result = host("registers", {"--json"});
     EXPECT_THAT(result.err, HasSubstr("ident 02443356\n"));

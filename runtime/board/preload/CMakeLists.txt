@@ -2,7 +2,7 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/qpulab)
 set(CMAKE_C_STANDARD 17)
 
-add_library(qpulab_preload MODULE client.c clocks.c devices.c registers.c)
+add_library(qpulab_preload MODULE client.c clocks.c devices.c registers.c waits.c)
 set_target_properties(qpulab_preload PROPERTIES C_VISIBILITY_PRESET hidden)
 target_include_directories(qpulab_preload PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(qpulab_preload PRIVATE _GNU_SOURCE)

@@ -1,5 +1,7 @@
 // The program's clocks, which show simulated time.
 
+#include "runtime/board/preload/clocks.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/time.h>
@@ -10,19 +12,30 @@
 
 static const int64_t second = 1000000000;
 
-static int64_t nanoseconds_of(const struct timespec* span) {
+int64_t nanoseconds_of(const struct timespec* span) {
     const int64_t longest = 1000000000;  // in seconds; more would overflow
     return (span->tv_sec < longest ? span->tv_sec : longest) * second + span->tv_nsec;
 }
 
-static struct timespec timespec_of(int64_t nanoseconds) {
+struct timespec timespec_of(int64_t nanoseconds) {
     return (struct timespec){.tv_sec = nanoseconds / second, .tv_nsec = nanoseconds % second};
 }
 
-static int64_t now_on(clockid_t id) {
+int64_t now_on(clockid_t id) {
     struct BoardMessage message = {.call = BOARD_CLOCK, .value = id};
     call_board(&message);
     return (int64_t)message.value;
+}
+
+int64_t time_until(clockid_t id, const struct timespec* deadline) {
+    const struct timespec now = timespec_of(now_on(id));
+    if (deadline->tv_sec < now.tv_sec) return 0;
+    const int64_t span = nanoseconds_of(&(struct timespec){deadline->tv_sec - now.tv_sec, deadline->tv_nsec - now.tv_nsec});
+    return span > 0 ? span : 0;
+}
+
+void pass_time(int64_t span) {
+    if (span > 0) call_board(&(struct BoardMessage){.call = BOARD_SLEEP, .value = span});
 }
 
 INTERPOSED int clock_gettime(clockid_t id, struct timespec* now) {
@@ -54,16 +67,14 @@ INTERPOSED clock_t clock(void) { return now_on(CLOCK_PROCESS_CPUTIME_ID) / (seco
 INTERPOSED int clock_nanosleep(clockid_t id, int flags, const struct timespec* wanted, struct timespec* remaining) {
     if (wanted->tv_sec < 0 || wanted->tv_nsec < 0 || wanted->tv_nsec >= second) return EINVAL;
     const bool absolute = (flags & TIMER_ABSTIME) != 0;
-    const struct timespec now = timespec_of(absolute ? now_on(id) : 0);
-    const int64_t span = nanoseconds_of(&(struct timespec){wanted->tv_sec - now.tv_sec, wanted->tv_nsec - now.tv_nsec});
-    if (wanted->tv_sec < now.tv_sec || span <= 0) return 0;
+    const int64_t span = absolute ? time_until(id, wanted) : nanoseconds_of(wanted);
+    if (span == 0) return 0;
 
     const struct timespec relative = timespec_of(span);
     struct timespec left = {0};
     const int error = REAL(clock_nanosleep)(CLOCK_MONOTONIC, 0, &relative, &left);
     if (error == EINTR && !absolute && remaining != NULL) *remaining = left;
-    const int64_t slept = error == 0 ? span : span - nanoseconds_of(&left);
-    call_board(&(struct BoardMessage){.call = BOARD_SLEEP, .value = slept > 0 ? slept : 0});
+    pass_time(error == 0 ? span : span - nanoseconds_of(&left));
     return error;
 }
 

@@ -150,3 +150,22 @@ INTERPOSED sighandler_t signal(int number, sighandler_t handler) {
     sigaction(number, &(struct sigaction){.sa_handler = handler}, &previous);
     return previous.sa_handler;
 }
+
+/// The kernel kills a program that faults while it blocks the signal, so ours are never blocked.
+static const sigset_t* without_ours(int how, const sigset_t* wanted, sigset_t* copy) {
+    if (wanted == NULL || how == SIG_UNBLOCK) return wanted;
+    *copy = *wanted;
+    sigdelset(copy, SIGSEGV);
+    sigdelset(copy, SIGTRAP);
+    return copy;
+}
+
+INTERPOSED int sigprocmask(int how, const sigset_t* wanted, sigset_t* previous) {
+    sigset_t copy;
+    return REAL(sigprocmask)(how, without_ours(how, wanted, &copy), previous);
+}
+
+INTERPOSED int pthread_sigmask(int how, const sigset_t* wanted, sigset_t* previous) {
+    sigset_t copy;
+    return REAL(pthread_sigmask)(how, without_ours(how, wanted, &copy), previous);
+}

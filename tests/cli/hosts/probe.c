@@ -3,6 +3,10 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -26,11 +30,25 @@ static int open_stream(const char* path) {
     return describe(stream != NULL ? fileno(stream) : -1);
 }
 
-static int time_a_sleep(void) {
+static void wait_2500_us(const char* way, const struct timeval* now) {
+    const struct timespec deadline = {now->tv_sec + (now->tv_usec + 2500) / 1000000, (now->tv_usec + 2500) % 1000000 * 1000};
+    pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
+    sem_t semaphore;
+    pthread_mutex_lock(&mutex);
+    sem_init(&semaphore, 0, 0);
+    if (strcmp(way, "sleep") == 0) usleep(2500);
+    if (strcmp(way, "select") == 0) select(0, NULL, NULL, NULL, &(struct timeval){.tv_usec = 2500});
+    if (strcmp(way, "ppoll") == 0) ppoll(NULL, 0, &(struct timespec){.tv_nsec = 2500000}, NULL);
+    if (strcmp(way, "condition") == 0) pthread_cond_timedwait(&condition, &mutex, &deadline);
+    if (strcmp(way, "semaphore") == 0) sem_timedwait(&semaphore, &deadline);
+}
+
+static int time_a_sleep(const char* way) {
     struct timeval start;
     struct timeval end;
     gettimeofday(&start, NULL);
-    usleep(2500);
+    wait_2500_us(way, &start);
     gettimeofday(&end, NULL);
     timersub(&end, &start, &end);
     return printf("%ld\n", end.tv_sec * 1000000 + end.tv_usec) < 0;
@@ -39,6 +57,14 @@ static int time_a_sleep(void) {
 static int crash_after_mapping_registers(void) {
     if (mmap(NULL, 4096, PROT_READ, MAP_SHARED, open("/dev/mem", O_RDWR), 0x3fc00000) == MAP_FAILED) return 1;
     return *(volatile int*)mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+static int read_register_with_signals_blocked(void) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    const volatile unsigned* v3d = mmap(NULL, 4096, PROT_READ, MAP_SHARED, open("/dev/mem", O_RDWR), 0x3fc00000);
+    return printf("%08x\n", *v3d) < 0;
 }
 
 int main(int argc, char** argv) {
@@ -51,7 +77,8 @@ int main(int argc, char** argv) {
     if (strcmp(what, "ioctl") == 0)
         return describe(syscall(SYS_ioctl, open(path, O_RDONLY), _IOWR(100, 0, char*), NULL));
     if (strcmp(what, "dlopen") == 0) return say(dlopen(path, RTLD_NOW) != NULL ? "loaded" : dlerror());
-    if (strcmp(what, "sleep") == 0) return time_a_sleep();
+    if (strcmp(what, "sleep") == 0) return time_a_sleep(path);
+    if (strcmp(what, "blocked") == 0) return read_register_with_signals_blocked();
     if (strcmp(what, "crash") == 0) return crash_after_mapping_registers();
     return 2;
 }

@@ -108,6 +108,9 @@ TEST(Blocks, MustMatch) {
     EXPECT_THAT(error_of(".rep i, 2 | .endif"), HasSubstr("expected '.endr' for the '.rep' of line 1"));
     EXPECT_THAT(error_of(".if 1 | .else | .else | .endif"), StartsWith("a.qasm:3:1: error: expected '.endif'"));
     EXPECT_THAT(error_of(".endm"), HasSubstr("outside any block"));
+    EXPECT_THAT(error_of(".ifdef x\nnop\n.endif"), HasSubstr("unknown directive '.ifdef'"));
+    EXPECT_THAT(error_of(".macor m\n.set x, 1\n.endm"), HasSubstr("unknown directive '.macor'"));
+    EXPECT_THAT(error_of(".set x, 1\n.endr"), HasSubstr("'.endr' is outside any block"));
     EXPECT_THAT(error_of(".inclde"), HasSubstr("did you mean '.include'"));
 }
 
