@@ -30,7 +30,8 @@ int64_t now_on(clockid_t id) {
 int64_t time_until(clockid_t id, const struct timespec* deadline) {
     const struct timespec now = timespec_of(now_on(id));
     if (deadline->tv_sec < now.tv_sec) return 0;
-    const int64_t span = nanoseconds_of(&(struct timespec){deadline->tv_sec - now.tv_sec, deadline->tv_nsec - now.tv_nsec});
+    const int64_t span =
+        nanoseconds_of(&(struct timespec){deadline->tv_sec - now.tv_sec, deadline->tv_nsec - now.tv_nsec});
     return span > 0 ? span : 0;
 }
 

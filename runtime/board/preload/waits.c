@@ -34,7 +34,8 @@ INTERPOSED int select(int count, fd_set* reads, fd_set* writes, fd_set* errors, 
     return after_polling(REAL(select)(count, reads, writes, errors, limit), span);
 }
 
-INTERPOSED int pselect(int count, fd_set* reads, fd_set* writes, fd_set* errors, const struct timespec* limit, const sigset_t* signals) {
+INTERPOSED int pselect(int count, fd_set* reads, fd_set* writes, fd_set* errors, const struct timespec* limit,
+                       const sigset_t* signals) {
     return after_polling(REAL(pselect)(count, reads, writes, errors, limit, signals), limit_of(limit));
 }
 
@@ -59,13 +60,15 @@ static int after_waiting(int error, clockid_t id, const struct timespec* deadlin
     return error;
 }
 
-INTERPOSED int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t id, const struct timespec* deadline) {
+INTERPOSED int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t id,
+                                      const struct timespec* deadline) {
     const struct timespec real = real_deadline(id, deadline);
     return after_waiting(REAL(pthread_cond_clockwait)(condition, mutex, CLOCK_MONOTONIC, &real), id, deadline);
 }
 
 /// A condition does not say which clock it has, but the two are decades apart.
-INTERPOSED int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex, const struct timespec* deadline) {
+INTERPOSED int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
+                                      const struct timespec* deadline) {
     const bool is_of_the_calendar = deadline->tv_sec > timespec_of(now_on(CLOCK_REALTIME)).tv_sec / 2;
     return pthread_cond_clockwait(condition, mutex, is_of_the_calendar ? CLOCK_REALTIME : CLOCK_MONOTONIC, deadline);
 }

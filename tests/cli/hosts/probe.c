@@ -31,7 +31,8 @@ static int open_stream(const char* path) {
 }
 
 static void wait_2500_us(const char* way, const struct timeval* now) {
-    const struct timespec deadline = {now->tv_sec + (now->tv_usec + 2500) / 1000000, (now->tv_usec + 2500) % 1000000 * 1000};
+    const struct timespec deadline = {now->tv_sec + (now->tv_usec + 2500) / 1000000,
+                                      (now->tv_usec + 2500) % 1000000 * 1000};
     pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
     sem_t semaphore;
