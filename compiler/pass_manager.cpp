@@ -159,6 +159,7 @@ void PassManager::run_named(std::string_view name, mir::Function& function) {
     const auto pass = position_of(name);
     if (pass == machine_passes_.end()) {
         std::vector<std::string> known;
+        known.reserve(machine_passes_.size());
         for (const MachinePass& other : machine_passes_) known.emplace_back(other.description.name);
         throw InputError(unknown_name("machine IR pass", name, known));
     }
