@@ -21,6 +21,10 @@ bool starts_special_function(const Instruction& operation) {
     return result.is_port() && result.port() >= Port::recip && result.port() <= Port::log2;
 }
 
+Location result_location(const Instruction& operation) {
+    return starts_special_function(operation) ? r4 : operation.result.location;
+}
+
 std::uint32_t required_distance(const Instruction& earlier, const Instruction& later) {
     // The SFU's result arrives in r4 for the third instruction, and nothing may touch r4 until then.
     if (starts_special_function(earlier)) {

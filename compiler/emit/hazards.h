@@ -12,6 +12,9 @@ inline constexpr std::uint32_t longest_hazard = 3;
 
 [[nodiscard]] bool starts_special_function(const mir::Instruction& operation);
 
+/// Where the result can be read afterwards: a special function is written to a port, and answers in r4.
+[[nodiscard]] mir::Location result_location(const mir::Instruction& operation);
+
 /// How many machine instructions after `earlier` the chip allows `later`, since it has no interlocks: 1 is the next.
 [[nodiscard]] std::uint32_t required_distance(const mir::Instruction& earlier, const mir::Instruction& later);
 [[nodiscard]] std::uint32_t required_distance(Bundle earlier, Bundle later);

@@ -17,7 +17,7 @@ using Operations = std::span<Instruction>;
 constexpr std::size_t reach = 24;
 
 bool writes(const Instruction& operation, Location location) {
-    const Location written = emit::starts_special_function(operation) ? r4 : operation.result.location;
+    const Location written = emit::result_location(operation);
     return written.is_register() && written == location;
 }
 

@@ -24,7 +24,7 @@ void RegisterSet::set(Location location, bool is_in) {
 }
 
 void RegisterSet::step_back(const Instruction& operation) {
-    set(emit::starts_special_function(operation) ? r4 : operation.result.location, false);
+    set(emit::result_location(operation), false);
     for_each_use(operation, [&](const Operand& operand) { set(operand.location, true); });
 }
 

@@ -89,8 +89,8 @@ private:
         if (operation.is_conditional())
             read(flags_, node, operation.opcode == Opcode::branch ? isa::branch_delay_slots + 1 : 0);
         if (operation.sets_flags) write(flags_, node);
-        if (operation.result.location.is_register()) write(registers_[operation.result.location], node);
-        if (emit::starts_special_function(operation)) write(registers_[r4], node);
+        const Location written = emit::result_location(operation);
+        if (written.is_register()) write(registers_[written], node);
     }
 
     void order_in_queue(Node node, Queue queue) {
