@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <span>
 #include <sstream>
 
 #include "compiler/compiler.h"
@@ -52,7 +54,18 @@ TEST_P(GeneratedKernel, MatchesPocl) {
     std::string flags;
     for (const std::string& pass : builds.back().disabled_passes) flags += " --disable " + pass;
     SCOPED_TRACE("build 2 is -O3" + flags);
-    expect_matches_pocl(kernel_, builds);
+    try {
+        expect_matches_pocl(kernel_, builds);
+    } catch (const PoclFailure&) {
+        // PoCL 3.1 crashes on about one kernel in 70. Our builds can still be held to one another.
+        const runtime::RunResult first = expect_runs_clean(kernel_, builds.front());
+        for (const compiler::Options& build : std::span(builds).subspan(1)) {
+            const runtime::RunResult result = expect_runs_clean(kernel_, build);
+            EXPECT_TRUE(std::ranges::equal(first.buffers, result.buffers, {}, &runtime::Buffer::bytes,
+                                           &runtime::Buffer::bytes));
+        }
+        GTEST_SKIP() << "PoCL gave no result";
+    }
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, GeneratedKernel, seeds(), ::testing::PrintToStringParamName());

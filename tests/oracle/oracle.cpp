@@ -1,6 +1,6 @@
 #include "tests/oracle/oracle.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -27,24 +27,29 @@ std::string write_launch(const ScratchFolder& folder, const KernelText& kernel) 
 /// All that PoCL is told, but for the arguments.
 std::vector<std::string> pocl_command(const runtime::LaunchFile& file, const runtime::PreparedLaunch& launch,
                                       const compiler::Options& options) {
-    std::string build = "-cl-std=CL1.2 -cl-single-precision-constant";
+    std::string build = "-cl-std=CL1.2 -cl-single-precision-constant -cl-opt-disable -w";
     // A folder that is new each time would defeat PoCL's cache.
     if (read_text(file.source).find("#include") != std::string::npos)
         build += " -I" + file.source.parent_path().string();
     for (const std::string& word : options.build_options) build += " " + word;
     const runtime::Range& range = launch.dispatch.plan.value().range;
-    std::vector<std::string> words{"env",
-                                   "OCL_ICD_VENDORS=pocl.icd",
-                                   fmt::format("POCL_CACHE_DIR={}", QPULAB_POCL_CACHE),
-                                   QPULAB_POCL_RUNNER,
-                                   file.source.string(),
-                                   launch.kernel.name,
-                                   build,
-                                   std::to_string(range.dimensions)};
+    std::vector<std::string> words{file.source.string(), launch.kernel.name, build, std::to_string(range.dimensions)};
     for (const isa::Extent& extent : {range.global, range.local.value(), range.offset}) {
         for (const std::uint32_t length : extent) words.push_back(std::to_string(length));
     }
     return words;
+}
+
+void ask_pocl(const std::vector<std::string>& words) {
+    static std::optional<Conversation> runner;
+    if (!runner) {
+        runner.emplace(std::vector<std::string>{"env", "OCL_ICD_VENDORS=pocl.icd", "POCL_WORK_GROUP_METHOD=loops",
+                                                fmt::format("POCL_CACHE_DIR={}", QPULAB_POCL_CACHE),
+                                                QPULAB_POCL_RUNNER});
+    }
+    if (runner->ask(fmt::format("{}", fmt::join(words, "\t")))) return;
+    runner.reset();
+    throw PoclFailure("PoCL failed or crashed");
 }
 
 std::vector<Bytes> run_on_pocl(std::vector<std::string> words, const runtime::Arguments& arguments) {
@@ -63,8 +68,7 @@ std::vector<Bytes> run_on_pocl(std::vector<std::string> words, const runtime::Ar
             words.insert(words.end(), {"value", write(std::get<Bytes>(parameter))});
         }
     }
-    const ProcessResult result = run_process(words);
-    if (result.status != 0) throw std::runtime_error(fmt::format("PoCL exited with {}: {}", result.status, result.err));
+    ask_pocl(words);
 
     std::vector<Bytes> buffers;
     for (const std::string& path : buffer_files) {

@@ -9,6 +9,7 @@
 // PoCL is given the local size that we chose. It has a 64-bit size_t and pointers, and rounds to nearest.
 
 #include <filesystem>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,11 @@ namespace qpulab::testing {
 struct KernelText {
     std::string source;  ///< OpenCL C.
     std::string launch;  ///< A launch file without its `source`.
+};
+
+/// PoCL gave no result to compare with.
+struct PoclFailure : std::runtime_error {
+    using std::runtime_error::runtime_error;
 };
 
 /// -O0 and -O2.

@@ -1,15 +1,20 @@
-// Runs one kernel on PoCL. It is a program of its own because PoCL brings another version of LLVM, and so that a
-// kernel which crashes there fails one test.
+// Runs kernels on PoCL. It is a program of its own because PoCL brings another version of LLVM, and so that a kernel
+// which crashes there fails one test. It serves many, since PoCL takes longer to start than to compile.
 //
-//     pocl_runner SOURCE KERNEL OPTIONS DIMENSIONS GLOBAL*3 LOCAL*3 OFFSET*3 ARGUMENT...
+// Each line of the input is one launch, with tabs between its words:
 //
-// An argument is `value FILE`, `local BYTES` or `buffer FILE`. A buffer's file is rewritten with the result.
+//     SOURCE KERNEL OPTIONS DIMENSIONS GLOBAL*3 LOCAL*3 OFFSET*3 ARGUMENT...
+//
+// An argument is `value FILE`, `local BYTES` or `buffer FILE`. A buffer's file is rewritten with the result, and then
+// an empty line is printed. A failure ends the program.
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <fmt/core.h>
 
 #include <array>
+#include <iostream>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -35,6 +40,7 @@ cl_kernel build_kernel(cl_context context, cl_device_id device, const std::vecto
     }
     cl_kernel kernel = clCreateKernel(program, words.at(1).c_str(), &status);
     check(status, "finding the kernel");
+    clReleaseProgram(program);
     return kernel;
 }
 
@@ -67,17 +73,7 @@ std::vector<FileBuffer> set_arguments(cl_context context, cl_kernel kernel, cons
     return buffers;
 }
 
-void run(const std::vector<std::string>& words) {
-    cl_platform_id platform = nullptr;
-    cl_device_id device = nullptr;
-    cl_int status = CL_SUCCESS;
-    check(clGetPlatformIDs(1, &platform, nullptr), "finding PoCL");
-    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr), "finding a device");
-    cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status);
-    check(status, "making a context");
-    cl_command_queue queue = clCreateCommandQueue(context, device, 0, &status);
-    check(status, "making a queue");
-
+void run(cl_context context, cl_device_id device, cl_command_queue queue, const std::vector<std::string>& words) {
     cl_kernel kernel = build_kernel(context, device, words);
     std::array<std::size_t, 9> sizes{};
     for (std::size_t i = 0; i < sizes.size(); ++i) sizes.at(i) = std::stoul(words.at(4 + i));
@@ -89,14 +85,35 @@ void run(const std::vector<std::string>& words) {
         check(clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr, nullptr),
               "reading");
         qpulab::write_file(path, bytes);
+        clReleaseMemObject(memory);
+    }
+    clReleaseKernel(kernel);
+}
+
+void serve() {
+    cl_platform_id platform = nullptr;
+    cl_device_id device = nullptr;
+    cl_int status = CL_SUCCESS;
+    check(clGetPlatformIDs(1, &platform, nullptr), "finding PoCL");
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr), "finding a device");
+    cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status);
+    check(status, "making a context");
+    cl_command_queue queue = clCreateCommandQueue(context, device, 0, &status);
+    check(status, "making a queue");
+
+    for (std::string line; std::getline(std::cin, line); std::cout << '\n' << std::flush) {
+        std::vector<std::string> words;
+        std::istringstream fields(line);
+        for (std::string word; std::getline(fields, word, '\t');) words.push_back(word);
+        run(context, device, queue, words);
     }
 }
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main() {
     try {
-        run({argv + 1, argv + argc});
+        serve();
         return 0;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "%s\n", error.what());

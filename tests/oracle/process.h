@@ -33,4 +33,20 @@ struct ProcessResult {
 /// Runs a program, found as a shell would find it, to its end.
 [[nodiscard]] ProcessResult run_process(const std::vector<std::string>& words);
 
+/// A program that answers each line that it is given with one line. Its errors go to our standard error.
+class Conversation {
+public:
+    explicit Conversation(const std::vector<std::string>& words);
+    Conversation(const Conversation&) = delete;
+    Conversation& operator=(const Conversation&) = delete;
+    ~Conversation();
+
+    /// False if the program ended without an answer.
+    [[nodiscard]] bool ask(const std::string& line) const;
+
+private:
+    int socket_ = -1;
+    int child_ = 0;
+};
+
 }  // namespace qpulab::testing
