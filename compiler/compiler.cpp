@@ -86,13 +86,14 @@ private:
         for (const isa::Kernel& kernel : unit.kernels()) {
             for (const isa::Guard& guard : options_.guards) {
                 select::ChoiceRemarks remarks;
-                const mir::Function& function = functions.emplace_back(select::select_instructions(
-                    middle::legalise(unit, kernel, guard, control()), kernel, guard, choices, remarks));
+                std::vector<mir::Function> variants = select::select_instructions(
+                    middle::legalise(unit, kernel, guard, control()), kernel, guard, choices, remarks);
                 for (const select::Choice& choice : select::optional_choices) {
-                    passes_.show_remarks(choice.description.name, function, remarks.*choice.remarks);
+                    passes_.show_remarks(choice.description.name, variants.front(), remarks.*choice.remarks);
                 }
-                passes_.show_remarks(select_pass.name, function, remarks.selection);
-                passes_.note_selected(function);
+                passes_.show_remarks(select_pass.name, variants.front(), remarks.selection);
+                for (mir::Function& variant : variants)
+                    passes_.note_selected(functions.emplace_back(std::move(variant)));
             }
         }
         return functions;

@@ -4,6 +4,9 @@
 #include <cstdint>
 #include <limits>
 
+#include "isa/instruction.h"
+#include "isa/setup_words.h"
+
 namespace qpulab::emulator {
 
 /// A time or a duration, in V3D clocks.
@@ -15,12 +18,13 @@ using Address = std::uint32_t;
 
 [[nodiscard]] constexpr Address physical(Address address) { return address & 0x3fffffffU; }
 
-inline constexpr unsigned lane_count = 16;
+using isa::lane_count;
+using isa::semaphore_count;
+using isa::vpm_rows;
+
 inline constexpr unsigned qpu_count = 12;
 inline constexpr unsigned qpus_per_slice = 4;
 inline constexpr unsigned slice_count = qpu_count / qpus_per_slice;
-inline constexpr unsigned semaphore_count = 16;
-inline constexpr unsigned vpm_rows = 64;
 /// Of every cache in the V3D.
 inline constexpr unsigned line_bytes = 64;
 

@@ -13,6 +13,7 @@
 namespace qpulab::isa {
 
 inline constexpr std::uint32_t lane_count = 16;
+inline constexpr std::uint32_t semaphore_count = 16;
 inline constexpr std::uint32_t instruction_bytes = 8;
 inline constexpr std::uint32_t branch_delay_slots = 3;
 inline constexpr std::uint32_t end_delay_slots = 2;

@@ -4,7 +4,10 @@
 //
 // The range is cut into *tiles*, and the QPUs into equal *teams*. With T teams, team t runs tiles t, t + T,
 // t + 2T and so on, numbered with x changing fastest. Only teams that have a tile are started. Program p is
-// member p % team_size of team p / team_size.
+// member p % team_size of team p / team_size, and owns semaphore p.
+//
+// The VPM holds each program's own rows, in order; then each team's local memory, if that is kept there; and in its
+// last rows a block that belongs to whoever holds the mutex. Fewer teams are started if that is the only way to fit.
 
 #include <array>
 #include <cstdint>
@@ -13,9 +16,15 @@ namespace qpulab::isa {
 
 using Extent = std::array<std::uint32_t, 3>;
 
+/// Saturates.
+[[nodiscard]] constexpr std::uint64_t volume(const Extent& extent) {
+    std::uint64_t product = 0;
+    return __builtin_mul_overflow(std::uint64_t{extent[0]} * extent[1], extent[2], &product) ? UINT64_MAX : product;
+}
+
 inline constexpr std::uint32_t max_group_size = 192;
 
-/// Program p owns this many VPM rows, starting at p times as many, and semaphore p.
+/// The most VPM rows that each program can have if all 12 QPUs are to run.
 inline constexpr std::uint32_t vpm_rows_per_program = 5;
 
 enum class Tiling : std::uint8_t {
@@ -50,6 +59,7 @@ enum class UniformKind : std::uint8_t {
     constants_address,  ///< Of Variant::constants, followed by at least 4 readable bytes. Idle lanes load from it.
     local_address,      ///< Of this team's Variant::local_bytes.
     private_address,    ///< Of this program's Variant::private_bytes.
+    vpm_row,            ///< The first of this program's Variant::vpm_rows.
 };
 
 /// One word of a program's uniform stream. Memory that the host sets aside is aligned to 128 bytes.

@@ -106,6 +106,7 @@ std::string launch_comment(const Kernel& kernel, const Variant& variant) {
         text += fmt::format(", for groups of {} x {} x {}", (*size)[0], (*size)[1], (*size)[2]);
     }
     if (variant.guard.distinct_buffers) text += ", for buffers that do not overlap";
+    if (variant.guard.local_in_vpm) text += ", with local memory in the VPM";
     text += "\n";
     for (std::size_t index = 0; index < variant.uniforms.size(); ++index) {
         text += fmt::format("#   uniform {}: {}\n", index, uniform_text(kernel, variant.uniforms[index]));

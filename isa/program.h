@@ -25,6 +25,8 @@ struct Parameter {
 struct Guard {
     std::optional<Extent> local_size;
     bool distinct_buffers = false;  ///< No two buffer arguments overlap.
+    /// The local memory of enough teams fits the VPM. Its addresses are then byte offsets into that.
+    bool local_in_vpm = false;
 
     bool operator==(const Guard&) const = default;
 };
@@ -61,10 +63,12 @@ struct Variant {
     std::vector<std::uint64_t> code;
     std::vector<Uniform> uniforms;
     std::vector<std::uint8_t> constants;
-    std::vector<std::uint32_t> relocations;        ///< Offsets of the words of `constants` to add its address to.
-    std::uint32_t local_bytes = 0;                 ///< For each team, `__local` arguments not counted.
-    std::uint32_t private_bytes = 0;               ///< For each QPU: private arrays of all lanes, and spills.
-    std::optional<RegisterCounts> peak_registers;  ///< The most that are live at once; only a compiler knows.
+    std::vector<std::uint32_t> relocations;         ///< Offsets of the words of `constants` to add its address to.
+    std::uint32_t local_bytes = 0;                  ///< For each team, `__local` arguments not counted.
+    std::uint32_t private_bytes = 0;                ///< For each QPU: private arrays of all lanes, and spills.
+    std::uint32_t vpm_rows = vpm_rows_per_program;  ///< For each QPU.
+    std::uint32_t shared_vpm_rows = 0;              ///< For the holder of the mutex.
+    std::optional<RegisterCounts> peak_registers;   ///< The most that are live at once; only a compiler knows.
     DebugInfo debug;
     std::optional<Vc4cLaunch> vc4c;
 

@@ -92,6 +92,8 @@ void check_uniform(const Uniform& uniform, const Kernel& kernel) {
 void check_variant(const Variant& variant, const Kernel& kernel) {
     require(!variant.code.empty(), "a kernel has no code");
     check_group(variant.guard.local_size);
+    require(variant.vpm_rows != 0 && std::uint64_t{variant.vpm_rows} + variant.shared_vpm_rows <= vpm_rows,
+            "a kernel's rows do not fit the VPM");
     for (const Uniform& uniform : variant.uniforms) check_uniform(uniform, kernel);
     for (const std::uint64_t offset : variant.relocations) {
         require(offset + 4 <= variant.constants.size(), "a relocation is outside the constants");

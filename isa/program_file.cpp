@@ -38,9 +38,12 @@ void members(Is<DataType> auto& x, auto key) {
 void members(Is<Variant> auto& x, auto key) {
     key("guard", x.guard)("tiling", x.tiling)("code", x.code)("uniforms", x.uniforms)("constants", x.constants);
     key("relocations", x.relocations)("local_bytes", x.local_bytes)("private_bytes", x.private_bytes);
+    key.optional("vpm_rows", x.vpm_rows).optional("shared_vpm_rows", x.shared_vpm_rows);
     key("peak_registers", x.peak_registers)("debug", x.debug);
 }
-void members(Is<Guard> auto& x, auto key) { key("local_size", x.local_size)("distinct_buffers", x.distinct_buffers); }
+void members(Is<Guard> auto& x, auto key) {
+    key("local_size", x.local_size)("distinct_buffers", x.distinct_buffers).optional("local_in_vpm", x.local_in_vpm);
+}
 void members(Is<Uniform> auto& x, auto key) { key("kind", x.kind)("index", x.index)("offset", x.offset); }
 void members(Is<RegisterCounts> auto& x, auto key) { key("a", x.a)("b", x.b)("accumulators", x.accumulators); }
 void members(Is<DebugInfo> auto& x, auto key) {
@@ -88,6 +91,8 @@ struct MemberWriter {
         object[key] = written(member);
         return *this;
     }
+
+    const MemberWriter& optional(const char* key, const auto& member) const { return (*this)(key, member); }
 };
 
 template <typename T>
@@ -126,6 +131,11 @@ struct Reader {
         if (!json.contains(member_key)) throw Damage(fmt::format("'{}' is missing", member_key));
         Reader{json[member_key], member_key, depth + 1}.read(member);
         return *this;
+    }
+
+    /// For a key that files of the same version may lack. The member then keeps its default.
+    const Reader& optional(const char* member_key, auto& member) const {
+        return json.contains(member_key) ? (*this)(member_key, member) : *this;
     }
 
     void read(bool& value) const {

@@ -8,6 +8,7 @@
 namespace qpulab::isa {
 
 inline constexpr std::uint32_t vpm_rows = 64;  ///< All that a user program can address (erratum HW-2253).
+inline constexpr std::uint32_t vpm_row_bytes = 64;
 
 namespace detail {
 

@@ -28,7 +28,7 @@ void prepare_kernel(PreparedLaunch& launch, const LaunchFile& file, std::uint32_
     if (!file.range) file.settings.fail("the launch file gives no range: add global = [WORK_ITEMS] above [args]");
     const bool is_vc4c = launch.variant().vc4c.has_value();
     if (const auto fault = is_vc4c ? vc4c::launch_fault(launch.kernel, *file.range, qpus)
-                                   : launch_fault(launch.kernel, *file.range, true, qpus)) {
+                                   : launch_fault(launch.kernel, *file.range, {}, qpus)) {
         file.fail_at(file.range->local ? "local" : "global", *fault);
     }
     launch.arguments = read_arguments(file, launch.kernel);

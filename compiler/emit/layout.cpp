@@ -15,7 +15,7 @@ namespace {
 using namespace mir;
 using isa::BranchCondition;
 
-constexpr std::uint32_t semaphore_count = 16;
+using isa::semaphore_count;
 
 BranchCondition if_any(Condition condition) {
     const int test = static_cast<int>(condition) - static_cast<int>(Condition::zs);

@@ -176,6 +176,9 @@ private:
                 write(Port::write_setup, a);
                 write(Port::store_address, b);
                 break;
+            case Opcode::dma_load_pitch:
+                write(Port::read_setup, a);
+                break;
             case Opcode::dma_store_gap:
                 write(Port::write_setup, a);
                 break;
@@ -234,6 +237,7 @@ Changed lower(Function& function, Remarks& /*remarks*/) {
     for (Block& block : function.blocks) {
         block.instructions = BlockLowering(function).run(block, spills && &block == &function.blocks.front());
     }
+    if (!spills) function.variant.vpm_rows = function.vpm_rows;
     function.stage = Stage::lowered;
     simplify_control_flow(function);
     add_missing_jumps(function);

@@ -20,16 +20,14 @@ void SpillCode::set_up() {
         return operations_.stage(Operand::of(Port::uniform), into);
     };
     read_uniform(isa::UniformKind::private_address, spill_address);
-    const Operand index = read_uniform(isa::UniformKind::program_index, scratch);
-    operations_.append(Opcode::mul24, index, index, Operand::constant(isa::vpm_rows_per_program));
-    operations_.add(first_row_setup, index, row_setup);
+    operations_.add(first_row_setup, read_uniform(isa::UniformKind::vpm_row, scratch), row_setup);
 }
 
 void SpillCode::store(const Operand& slot, const Operand& value) {
     const auto [kind, index] = storage_of(function_, slot.location);
     const bool is_in_vpm = kind == isa::Storage::Kind::vpm_row;
     if (!is_in_vpm) operations_.move({}, Operand::of(Port::store_wait));
-    operations_.add(Operand::of(Port::write_setup), first_row_setup, is_in_vpm ? index : spill_transit_row);
+    operations_.add(Operand::of(Port::write_setup), first_row_setup, is_in_vpm ? index : spill_transit_row(function_));
     Instruction& write = operations_.move(Operand::of(Port::vpm), value);
     if (is_in_vpm) {
         write.slot = slot;
@@ -49,7 +47,7 @@ void SpillCode::load(const Operand& result, const Operand& slot) {
         operations_.move({}, Operand::of(Port::load_wait));
         function_.variant.private_bytes = std::max(function_.variant.private_bytes, index + vector_bytes);
     }
-    operations_.add(Operand::of(Port::read_setup), first_row_setup, is_in_vpm ? index : spill_transit_row);
+    operations_.add(Operand::of(Port::read_setup), first_row_setup, is_in_vpm ? index : spill_transit_row(function_));
     operations_.move(result, Operand::of(Port::vpm)).slot = slot;
 }
 
@@ -57,7 +55,8 @@ Instruction& SpillCode::transfer(Port setup_port, std::uint32_t setup, int row_s
                                  std::uint32_t offset) {
     const Operand shifted = Operand::fixed(scratch);
     operations_.append(Opcode::shl, shifted, first_row_setup, Operand::constant(row_shift));
-    operations_.add(Operand::of(setup_port), shifted, setup + ((spill_transit_row - row_setup) << row_shift));
+    operations_.add(Operand::of(setup_port), shifted,
+                    setup + ((spill_transit_row(function_) - row_setup) << row_shift));
     return operations_.add(Operand::of(address_port), Operand::fixed(spill_address), offset);
 }
 

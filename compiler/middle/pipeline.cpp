@@ -168,6 +168,7 @@ LegalKernel legalise(const frontend::Unit& unit, const isa::Kernel& kernel, cons
     run_passes(legalising_passes, job, control);
     check_legal(job.kernel);
     legal.tiling = job.tiling;
+    legal.guard = job.guard;
     return legal;
 }
 

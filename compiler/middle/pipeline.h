@@ -40,6 +40,7 @@ struct LegalKernel {
     std::unique_ptr<llvm::Module, Deleter> module;  ///< Holds the function, and only the globals that it uses.
     llvm::Function* function = nullptr;
     isa::Tiling tiling = isa::Tiling::rows;
+    isa::Guard guard;  ///< With the kernel's required local size, if it has one.
 };
 
 /// Specialises a copy of one of an optimised unit's kernels for a guard, and makes it legal.

@@ -8,11 +8,13 @@
 #include <string>
 #include <string_view>
 
+#include "isa/instruction.h"
+
 namespace qpulab::middle {
 namespace {
 
 constexpr std::string_view prefix = "__qpu_";
-constexpr std::uint32_t lane_count = 16;
+using isa::lane_count;
 
 struct Description {
     std::string_view name;

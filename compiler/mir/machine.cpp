@@ -47,8 +47,8 @@ isa::Storage storage_of(const Function& function, Location location) {
         return {location.kind == Location::Kind::file_a ? Kind::file_a : Kind::file_b, location.index};
     }
     const std::uint32_t row = function.vpm_rows + location.index;
-    if (row < spill_transit_row) return {Kind::vpm_row, row};
-    return {Kind::private_memory, function.array_bytes + (row - spill_transit_row) * vector_bytes};
+    if (row < spill_transit_row(function)) return {Kind::vpm_row, row};
+    return {Kind::private_memory, function.array_bytes + (row - spill_transit_row(function)) * vector_bytes};
 }
 
 }  // namespace qpulab::mir

@@ -27,7 +27,7 @@ inline constexpr Location spill_transit = Location::file_b(30);
 inline constexpr Location spill_address = Location::file_b(31);
 
 /// The last of a program's VPM rows, through which spills go to memory. Loads and stores use rows from the first.
-inline constexpr std::uint32_t spill_transit_row = isa::vpm_rows_per_program - 1;
+[[nodiscard]] inline std::uint32_t spill_transit_row(const Function& function) { return function.variant.vpm_rows - 1; }
 
 /// Reads or writes whole rows, once the first is added. A write ignores the count, so one word serves both.
 inline constexpr std::uint32_t row_setup = isa::VpmSetup{.count = 1}.encode();

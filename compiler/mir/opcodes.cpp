@@ -67,6 +67,7 @@ constexpr std::array table{
     action(Opcode::vpm_write, "vpm_write", 2),
     action(Opcode::dma_load, "dma_load", 2),
     action(Opcode::dma_store, "dma_store", 2),
+    action(Opcode::dma_load_pitch, "dma_load_pitch", 1),
     action(Opcode::dma_store_gap, "dma_store_gap", 1),
     action(Opcode::wait_load, "wait_load", 0),
     action(Opcode::wait_store, "wait_store", 0),

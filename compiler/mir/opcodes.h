@@ -49,11 +49,12 @@ enum class Opcode : std::uint8_t {
     tmu_load,     ///< The word at each lane's address.
     tmu_request,  ///< The two halves of a tmu_load, on the TMU that Instruction::immediate names.
     tmu_receive,
-    vpm_read,       ///< Takes a setup word, to which Instruction::immediate is added.
-    vpm_write,      ///< Takes the same, and the data.
-    dma_load,       ///< Takes a setup word and an address.
-    dma_store,      ///< Takes the same.
-    dma_store_gap,  ///< Takes the stride word for later stores of several rows.
+    vpm_read,        ///< Takes a setup word, to which Instruction::immediate is added.
+    vpm_write,       ///< Takes the same, and the data.
+    dma_load,        ///< Takes a setup word and an address.
+    dma_store,       ///< Takes the same.
+    dma_load_pitch,  ///< Takes the pitch word for later loads of several rows.
+    dma_store_gap,   ///< Takes the stride word for later stores of several rows.
     wait_load,
     wait_store,
     arrive,  ///< A wait_store that begins a barrier. It reads the lane mask, only so that a checker can.

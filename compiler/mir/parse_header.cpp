@@ -80,10 +80,13 @@ enum class Key : std::uint8_t {
     required_local_size,
     assumes_local_size,
     assumes_distinct_buffers,
+    assumes_local_in_vpm,
     local_bytes,
     array_bytes,
     private_bytes,
     vpm_rows,
+    own_vpm_rows,
+    shared_vpm_rows,
     constants,
     relocation,
     reads,
@@ -91,16 +94,19 @@ enum class Key : std::uint8_t {
     file,
 };
 
-constexpr std::array<std::string_view, 15> keys{"stage",
+constexpr std::array<std::string_view, 18> keys{"stage",
                                                 "tiling",
                                                 "parameter",
                                                 "required_local_size",
                                                 "assumes_local_size",
                                                 "assumes_distinct_buffers",
+                                                "assumes_local_in_vpm",
                                                 "local_bytes",
                                                 "array_bytes",
                                                 "private_bytes",
                                                 "vpm_rows",
+                                                "own_vpm_rows",
+                                                "shared_vpm_rows",
                                                 "constants",
                                                 "relocation",
                                                 "reads",
@@ -139,6 +145,9 @@ void parse_header_line(Tokens& tokens, Function& function) {
         case Key::assumes_distinct_buffers:
             variant.guard.distinct_buffers = true;
             break;
+        case Key::assumes_local_in_vpm:
+            variant.guard.local_in_vpm = true;
+            break;
         case Key::local_bytes:
             variant.local_bytes = tokens.take_number("size", max_bytes);
             break;
@@ -149,7 +158,16 @@ void parse_header_line(Tokens& tokens, Function& function) {
             variant.private_bytes = tokens.take_number("size", max_bytes);
             break;
         case Key::vpm_rows:
-            function.vpm_rows = tokens.take_number("count", spill_transit_row);
+            function.vpm_rows = tokens.take_number("count", isa::vpm_rows - 1);
+            variant.vpm_rows = std::max(variant.vpm_rows, function.vpm_rows + 1);
+            break;
+        case Key::own_vpm_rows:
+            variant.vpm_rows = tokens.take_number("count", isa::vpm_rows);
+            if (variant.vpm_rows < function.vpm_rows + (function.stage == Stage::lowered ? 0 : 1))
+                tokens.fail("that leaves no row for spills to pass through");
+            break;
+        case Key::shared_vpm_rows:
+            variant.shared_vpm_rows = tokens.take_number("count", isa::vpm_rows - variant.vpm_rows);
             break;
         case Key::constants:
             parse_constants(tokens, variant.constants);

@@ -67,10 +67,14 @@ std::string print_header(const Function& function) {
     extent("required_local_size", function.kernel.required_local_size);
     extent("assumes_local_size", variant.guard.local_size);
     if (variant.guard.distinct_buffers) text += "    assumes_distinct_buffers\n";
+    if (variant.guard.local_in_vpm) text += "    assumes_local_in_vpm\n";
     if (variant.local_bytes != 0) line("local_bytes", variant.local_bytes);
     if (function.array_bytes != 0) line("array_bytes", function.array_bytes);
     if (variant.private_bytes != 0) line("private_bytes", variant.private_bytes);
     if (function.vpm_rows != 1) line("vpm_rows", function.vpm_rows);
+    if (variant.vpm_rows != isa::vpm_rows_per_program || function.vpm_rows >= variant.vpm_rows)
+        line("own_vpm_rows", variant.vpm_rows);
+    if (variant.shared_vpm_rows != 0) line("shared_vpm_rows", variant.shared_vpm_rows);
     constexpr std::size_t bytes_in_a_line = 32;
     for (std::size_t start = 0; start < variant.constants.size(); start += bytes_in_a_line) {
         std::string digits;

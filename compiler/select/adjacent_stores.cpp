@@ -11,7 +11,7 @@
 namespace qpulab::select {
 namespace {
 
-constexpr std::uint32_t max_group_bytes = 4 * mir::spill_transit_row;
+constexpr std::uint32_t max_group_bytes = 4 * (isa::vpm_rows_per_program - 1);
 /// Bounds the work for each access in a very long block.
 constexpr std::size_t max_waiting_stores = 128;
 

@@ -153,8 +153,7 @@ Operand MemoryAccess::usable_stride(const Access& access, std::uint32_t bytes) {
 }
 
 Operand MemoryAccess::with_first_row(std::uint32_t setup, std::uint32_t shift) {
-    const Operand first_row = builder_.compute(Opcode::mul24, builder_.uniform({isa::UniformKind::program_index}),
-                                               Operand::constant(isa::vpm_rows_per_program));
+    const Operand first_row = builder_.uniform({isa::UniformKind::vpm_row});
     return builder_.add(builder_.shl(first_row, shift), setup);
 }
 

@@ -152,10 +152,8 @@ bool uses_local_memory(const Function& function) {
            });
 }
 
-}  // namespace
-
-Function select_instructions(const middle::LegalKernel& legal, const isa::Kernel& kernel, const isa::Guard& guard,
-                             const Choices& choices, ChoiceRemarks& remarks) {
+Function select_variant(const middle::LegalKernel& legal, const isa::Kernel& kernel, const isa::Guard& guard,
+                        const Choices& choices, ChoiceRemarks& remarks) {
     Function function{.kernel = kernel, .variant = {.guard = guard, .tiling = legal.tiling}};
     middle::LoopAnalyses analyses(*legal.function);
     const BlockOrder order(*legal.function, analyses.dominators, analyses.loops);
@@ -165,8 +163,7 @@ Function select_instructions(const middle::LegalKernel& legal, const isa::Kernel
 
     Builder builder(function);
     builder.origin() = sources.origin_of_kernel();
-    TileLoop tiles(builder, legal.tiling, guard.local_size ? guard.local_size : kernel.required_local_size,
-                   choices.mirror_idle_lanes);
+    TileLoop tiles(builder, legal, choices.mirror_idle_lanes);
     Values values(builder, tiles, layout);
     MemoryPlan plan;
     if (choices.loads != compiler::LoadPath::dma) plan.tmu_loads = find_cacheable_loads(order, analyses.evolution);
@@ -176,11 +173,20 @@ Function select_instructions(const middle::LegalKernel& legal, const isa::Kernel
     MemoryOperations memory(builder, values, tiles, divergence, plan, remarks);
     BodySelector(order, divergence, sources, builder, tiles, values, memory).run();
     tiles.close(legal.tiling == isa::Tiling::groups && uses_local_memory(function), sources.first_step(order.end()));
+    builder.perform(Opcode::wait_store);
+    builder.end();
     builder.finish();
 
     describe_variables(order, sources, values, layout, function);
 
     return function;
+}
+
+}  // namespace
+
+std::vector<Function> select_instructions(const middle::LegalKernel& legal, const isa::Kernel& kernel,
+                                          const isa::Guard& guard, const Choices& choices, ChoiceRemarks& remarks) {
+    return {select_variant(legal, kernel, guard, choices, remarks)};
 }
 
 }  // namespace qpulab::select

@@ -4,19 +4,17 @@ namespace qpulab::select {
 
 using namespace mir;
 using isa::UniformKind;
+using isa::volume;
 
 namespace {
 
 constexpr Operand one = Operand::constant(1);
 constexpr Operand every_lane = Operand::constant(isa::lane_count);
 
-std::uint32_t volume(const isa::Extent& extent) { return extent[0] * extent[1] * extent[2]; }
-
 }  // namespace
 
-TileLoop::TileLoop(Builder& builder, isa::Tiling tiling, const std::optional<isa::Extent>& local_size,
-                   bool idle_lanes_mirror)
-    : builder_(builder), tiling_(tiling), local_size_(local_size), header_(builder.new_block()) {
+TileLoop::TileLoop(Builder& builder, const middle::LegalKernel& legal, bool idle_lanes_mirror)
+    : builder_(builder), tiling_(legal.tiling), local_size_(legal.guard.local_size), header_(builder.new_block()) {
     for (std::uint32_t dimension = 0; dimension < 3; ++dimension) {
         tile_variables_[dimension] = builder.new_variable(uniform(UniformKind::first_tile, dimension));
     }
@@ -46,7 +44,8 @@ Operand TileLoop::uniform(UniformKind kind, std::uint32_t dimension) {
 
 Operand TileLoop::count_lanes() {
     const bool in_rows = tiling_ == isa::Tiling::rows;
-    if (local_size_ && (in_rows ? (*local_size_)[0] : volume(*local_size_)) % isa::lane_count == 0) return every_lane;
+    if (local_size_ && (in_rows ? std::uint64_t{(*local_size_)[0]} : volume(*local_size_)) % isa::lane_count == 0)
+        return every_lane;
 
     Operand items = uniform(in_rows ? UniformKind::global_size : UniformKind::local_size);
     if (!in_rows) {
@@ -117,8 +116,6 @@ void TileLoop::close(bool uses_local_memory, std::uint32_t end_step) {
     const BlockId done = builder_.new_block();
     builder_.branch_if_any(Test::is_set(tiles_left_variable_), header_, done);
     builder_.begin(done);
-    builder_.perform(Opcode::wait_store);
-    builder_.end();
 }
 
 }  // namespace qpulab::select

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "compiler/middle/pipeline.h"
 #include "compiler/select/lane_runs.h"
 
 namespace qpulab::select {
@@ -11,8 +12,7 @@ namespace qpulab::select {
 class TileLoop {
 public:
     /// Emits everything that comes before the body.
-    TileLoop(mir::Builder& builder, isa::Tiling tiling, const std::optional<isa::Extent>& local_size,
-             bool idle_lanes_mirror);
+    TileLoop(mir::Builder& builder, const middle::LegalKernel& legal, bool idle_lanes_mirror);
 
     [[nodiscard]] mir::Operand coordinate(std::uint32_t dimension) const { return tile_.at(dimension); }
     /// Which of the tile's 16 work-items each lane takes itself for.
@@ -24,7 +24,7 @@ public:
     /// Emits a wait until all QPUs of the team are here, and all their stores are in memory.
     void barrier(const LaneMask& mask);
 
-    /// Emits everything that comes after the body, whose steps end at `end_step`.
+    /// Emits the end of the loop, after the body, whose steps end at `end_step`.
     void close(bool uses_local_memory, std::uint32_t end_step);
 
 private:

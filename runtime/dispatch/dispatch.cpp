@@ -32,6 +32,14 @@ bool are_distinct(std::span<const Argument> arguments) {
     return std::ranges::adjacent_find(buffers, overlap) == buffers.end();
 }
 
+std::uint64_t local_rows_of(std::span<const Argument> arguments) {
+    std::uint64_t rows = 0;
+    for (const Argument& argument : arguments) {
+        if (const auto* local = std::get_if<LocalArgument>(&argument)) rows += rows_for(local->size);
+    }
+    return rows;
+}
+
 /// Works out uniforms, and sets aside the memory that one points to when it is first asked for.
 class UniformWriter {
 public:
@@ -78,9 +86,12 @@ public:
             case UniformKind::constants_address:
                 return constants();
             case UniformKind::local_address:
+                if (variant_.guard.local_in_vpm) return local_vpm_address(team, 0);
                 return scratch_region(fmt::format("local memory of team {}", team), variant_.local_bytes);
             case UniformKind::private_address:
                 return scratch_region(fmt::format("private memory of program {}", program), variant_.private_bytes);
+            case UniformKind::vpm_row:
+                return program * variant_.vpm_rows;
         }
         throw std::logic_error("a uniform of no known kind");
     }
@@ -90,6 +101,10 @@ public:
     [[nodiscard]] const std::set<Address>& scratch() const { return scratch_; }
 
 private:
+    [[nodiscard]] std::uint32_t local_vpm_address(std::uint32_t team, std::uint32_t row) const {
+        return (plan_.programs() * variant_.vpm_rows + team * plan_.local_rows + row) * isa::vpm_row_bytes;
+    }
+
     Address scratch_region(const std::string& name, std::size_t size) {
         return *scratch_.insert(region(name, size)).first;
     }
@@ -117,6 +132,10 @@ private:
         const Argument& given = arguments_[uniform.index];
         if (const auto* buffer = std::get_if<BufferArgument>(&given)) return buffer->address;
         if (const auto* local = std::get_if<LocalArgument>(&given)) {
+            if (variant_.guard.local_in_vpm) {
+                return local_vpm_address(
+                    team, rows_for(variant_.local_bytes) + local_rows_of(arguments_.first(uniform.index)));
+            }
             return scratch_region(fmt::format("{} of team {}", name, team), local->size);
         }
         return word_at(std::get<Bytes>(given), uniform.offset);
@@ -163,7 +182,7 @@ void Dispatch::release(emulator::Memory& memory) const {
 Dispatch load_kernel(emulator::Memory& memory, const isa::Kernel& kernel, const Range& range,
                      std::span<const Argument> arguments, std::uint32_t qpus) {
     if (arguments.size() != kernel.parameters.size()) throw std::logic_error("not one argument for each parameter");
-    const Plan plan = plan_launch(kernel, range, are_distinct(arguments), qpus);
+    const Plan plan = plan_launch(kernel, range, {are_distinct(arguments), local_rows_of(arguments)}, qpus);
     const isa::Variant& variant = kernel.variants[plan.variant];
 
     UniformWriter writer(memory, kernel, plan, arguments);

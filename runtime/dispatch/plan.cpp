@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 #include <tuple>
 #include <variant>
 #include <vector>
@@ -46,14 +45,38 @@ Extent choose_local_size(const Extent& global, std::uint32_t qpus) {
                             });
 }
 
-bool guard_holds(const isa::Guard& guard, const Range& range, bool distinct_buffers, std::uint32_t qpus) {
-    if (guard.distinct_buffers && !distinct_buffers) return false;
-    if (!guard.local_size) return true;
-    if (range.local) return guard.local_size == range.local;
-    return divides(*guard.local_size, range.global) && qpus_for(*guard.local_size) <= qpus;
+/// The plan for one variant, which has no teams if none fits. There is none if the guard fails.
+std::optional<Plan> plan_variant(const isa::Variant& variant, Range range, const ArgumentFacts& arguments,
+                                 std::uint32_t qpus) {
+    const isa::Guard& guard = variant.guard;
+    if (variant.tiling == isa::Tiling::none || (guard.distinct_buffers && !arguments.distinct_buffers))
+        return std::nullopt;
+    if (guard.local_size &&
+        (range.local ? guard.local_size != range.local
+                     : !divides(*guard.local_size, range.global) || qpus_for(*guard.local_size) > qpus)) {
+        return std::nullopt;
+    }
+    if (!range.local) range.local = guard.local_size.value_or(choose_local_size(range.global, qpus));
+
+    Plan plan{.tiling = variant.tiling, .range = range, .tile_count = range.global};
+    if (plan.tiling == isa::Tiling::groups) {
+        for (std::size_t d = 0; d < 3; ++d) plan.tile_count[d] /= (*range.local)[d];
+        plan.team_size = qpus_for(*range.local);
+    } else {
+        plan.tile_count[0] = divide_up(range.global[0], lane_count);
+    }
+    const std::uint64_t local_rows = guard.local_in_vpm ? rows_for(variant.local_bytes) + arguments.local_rows : 0;
+    const std::uint64_t wanted = std::min<std::uint64_t>(qpus / plan.team_size, volume(plan.tile_count));
+    plan.teams =
+        std::min(wanted, (isa::vpm_rows - variant.shared_vpm_rows) / (variant.vpm_rows * plan.team_size + local_rows));
+    plan.local_rows = local_rows;
+    // With fewer QPUs than this, local memory is better off in SDRAM.
+    constexpr std::uint32_t enough_programs = 3;
+    if (guard.local_in_vpm && plan.teams < wanted && plan.programs() < enough_programs) return std::nullopt;
+    return plan;
 }
 
-std::variant<Plan, std::string> plan_or_fault(const isa::Kernel& kernel, Range range, bool distinct_buffers,
+std::variant<Plan, std::string> plan_or_fault(const isa::Kernel& kernel, Range range, const ArgumentFacts& arguments,
                                               std::uint32_t qpus) {
     if (kernel.required_local_size && range.local && kernel.required_local_size != range.local) {
         return fmt::format("kernel '{}' requires a local size of {}", kernel.name,
@@ -62,32 +85,17 @@ std::variant<Plan, std::string> plan_or_fault(const isa::Kernel& kernel, Range r
     if (!range.local) range.local = kernel.required_local_size;
     if (auto fault = range_fault(range)) return *fault;
 
-    const auto variant = std::ranges::find_if(kernel.variants, [&](const isa::Variant& candidate) {
-        return candidate.tiling != isa::Tiling::none && guard_holds(candidate.guard, range, distinct_buffers, qpus);
-    });
-    if (variant == kernel.variants.end()) {
-        return fmt::format("kernel '{}' was not compiled for this local size and these buffers", kernel.name);
-    }
-    if (!range.local) range.local = variant->guard.local_size.value_or(choose_local_size(range.global, qpus));
-
-    Plan plan{.variant = static_cast<std::size_t>(variant - kernel.variants.begin()),
-              .tiling = variant->tiling,
-              .range = range,
-              .tile_count = range.global};
-    if (plan.tiling == isa::Tiling::groups) {
-        for (std::size_t d = 0; d < 3; ++d) plan.tile_count[d] /= (*range.local)[d];
-        plan.team_size = qpus_for(*range.local);
-    } else {
-        plan.tile_count[0] = divide_up(range.global[0], lane_count);
-    }
-    if (plan.team_size > qpus) {
+    for (std::size_t index = 0; index < kernel.variants.size(); ++index) {
+        std::optional<Plan> plan = plan_variant(kernel.variants[index], range, arguments, qpus);
+        if (!plan) continue;
+        plan->variant = index;
+        if (plan->teams != 0) return *plan;
         return fmt::format(
-            "a work-group of {} needs {} QPUs, since kernel '{}' keeps its groups together, but only {} "
-            "may be used",
-            volume(*range.local), plan.team_size, kernel.name, qpus);
+            "a work-group of {} needs {} QPUs, since kernel '{}' keeps its groups together, but only {} may be used",
+            volume(*plan->range.local), plan->team_size, kernel.name,
+            std::min(qpus, isa::vpm_rows / kernel.variants[index].vpm_rows));
     }
-    plan.teams = std::min<std::uint64_t>(qpus / plan.team_size, volume(plan.tile_count));
-    return plan;
+    return fmt::format("kernel '{}' was not compiled for this local size and these buffers", kernel.name);
 }
 
 }  // namespace
@@ -141,23 +149,17 @@ std::optional<std::string> range_fault(const Range& range) {
     return std::nullopt;
 }
 
-std::optional<std::string> launch_fault(const isa::Kernel& kernel, const Range& range, bool distinct_buffers,
+std::optional<std::string> launch_fault(const isa::Kernel& kernel, const Range& range, const ArgumentFacts& arguments,
                                         std::uint32_t qpus) {
-    const auto result = plan_or_fault(kernel, range, distinct_buffers, qpus);
+    const auto result = plan_or_fault(kernel, range, arguments, qpus);
     if (const auto* fault = std::get_if<std::string>(&result)) return *fault;
     return std::nullopt;
 }
 
-Plan plan_launch(const isa::Kernel& kernel, const Range& range, bool distinct_buffers, std::uint32_t qpus) {
-    const auto result = plan_or_fault(kernel, range, distinct_buffers, qpus);
+Plan plan_launch(const isa::Kernel& kernel, const Range& range, const ArgumentFacts& arguments, std::uint32_t qpus) {
+    const auto result = plan_or_fault(kernel, range, arguments, qpus);
     if (const auto* fault = std::get_if<std::string>(&result)) throw InputError(*fault);
     return std::get<Plan>(result);
-}
-
-std::uint64_t volume(const Extent& extent) {
-    std::uint64_t product = 0;
-    const bool overflow = __builtin_mul_overflow(std::uint64_t{extent[0]} * extent[1], extent[2], &product);
-    return overflow ? std::numeric_limits<std::uint64_t>::max() : product;
 }
 
 std::string format_extent(const Extent& extent, std::uint32_t dimensions) {

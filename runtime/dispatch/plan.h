@@ -6,11 +6,15 @@
 #include <optional>
 #include <string>
 
+#include "isa/instruction.h"
 #include "isa/program.h"
+#include "isa/setup_words.h"
 
 namespace qpulab::runtime {
 
-inline constexpr std::uint32_t lane_count = 16;
+using isa::lane_count;
+using isa::volume;
+
 inline constexpr std::uint32_t max_qpus = 12;
 inline constexpr std::uint64_t max_work_items = 0x7fff'ffff;
 
@@ -21,6 +25,17 @@ struct Range {
     isa::Extent offset{};
 };
 
+/// What the choice of a variant needs to know of the arguments.
+struct ArgumentFacts {
+    bool distinct_buffers = true;
+    std::uint64_t local_rows = 0;  ///< That the `__local` arguments would take in the VPM.
+};
+
+/// The VPM rows that hold so many bytes.
+[[nodiscard]] constexpr std::uint64_t rows_for(std::uint64_t bytes) {
+    return (bytes + isa::vpm_row_bytes - 1) / isa::vpm_row_bytes;
+}
+
 struct Plan {
     std::size_t variant = 0;  ///< Which of the kernel's.
     isa::Tiling tiling = isa::Tiling::rows;
@@ -28,6 +43,7 @@ struct Plan {
     isa::Extent tile_count{};
     std::uint32_t teams = 0;
     std::uint32_t team_size = 1;
+    std::uint32_t local_rows = 0;  ///< Of the VPM, for each team.
 
     [[nodiscard]] std::uint32_t programs() const { return teams * team_size; }
     [[nodiscard]] std::uint32_t tiles_to_run(std::uint32_t team) const;
@@ -43,13 +59,11 @@ struct Plan {
 
 /// Why this kernel cannot run over this range on this many QPUs, if it cannot.
 [[nodiscard]] std::optional<std::string> launch_fault(const isa::Kernel& kernel, const Range& range,
-                                                      bool distinct_buffers, std::uint32_t qpus);
+                                                      const ArgumentFacts& arguments, std::uint32_t qpus);
 
 /// Takes the first variant whose guard holds. Throws InputError when there is a launch_fault().
-[[nodiscard]] Plan plan_launch(const isa::Kernel& kernel, const Range& range, bool distinct_buffers,
+[[nodiscard]] Plan plan_launch(const isa::Kernel& kernel, const Range& range, const ArgumentFacts& arguments,
                                std::uint32_t qpus);
-
-[[nodiscard]] std::uint64_t volume(const isa::Extent& extent);
 
 /// `48 x 40`.
 [[nodiscard]] std::string format_extent(const isa::Extent& extent, std::uint32_t dimensions);

@@ -79,6 +79,7 @@ Json variant_json(const isa::Variant& variant) {
     const char* tiling = variant.tiling == isa::Tiling::rows ? "rows" : "groups";
     return {{"local_size", or_null(variant.guard.local_size)},
             {"distinct_buffers", variant.guard.distinct_buffers},
+            {"local_in_vpm", variant.guard.local_in_vpm},
             {"tiling", variant.tiling == isa::Tiling::none ? Json() : Json(tiling)},
             {"code", code_json(isa::count_code(variant), variant.peak_registers)}};
 }

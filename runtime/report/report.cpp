@@ -10,7 +10,7 @@ namespace {
 
 using emulator::Address;
 
-constexpr std::uint32_t instruction_bytes = sizeof(std::uint64_t);
+using isa::instruction_bytes;
 
 std::uint64_t instruction_at(const emulator::Memory& memory, Address address) {
     std::uint64_t word = 0;

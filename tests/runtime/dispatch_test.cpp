@@ -42,7 +42,7 @@ TEST(Plan, GivesEachWorkItemToExactlyOneLane) {
         for (const Range& range : {Range{1, {1, 1, 1}}, Range{1, {1001, 1, 1}}, Range{1, {51, 1, 1}, {{17, 1, 1}}},
                                    Range{3, {18, 10, 6}, {{3, 5, 2}}, {7, 8, 9}}}) {
             for (const std::uint32_t qpus : {2, 5, 12}) {
-                expect_each_work_item_once(plan_launch(kernel_tiled_by(tiling), range, true, qpus));
+                expect_each_work_item_once(plan_launch(kernel_tiled_by(tiling), range, {}, qpus));
             }
         }
     }
@@ -50,7 +50,7 @@ TEST(Plan, GivesEachWorkItemToExactlyOneLane) {
 
 TEST(Plan, ChoosesTheLocalSizeThatKeepsMostLanesBusy) {
     const auto chosen = [](const Extent& global) {
-        return *plan_launch(kernel_tiled_by(Tiling::groups), {3, global}, true, 12).range.local;
+        return *plan_launch(kernel_tiled_by(Tiling::groups), {3, global}, {}, 12).range.local;
     };
     EXPECT_THAT(chosen({3072, 1, 1}), ElementsAre(16, 1, 1));
     EXPECT_THAT(chosen({4, 96, 1}), ElementsAre(4, 4, 1));
@@ -61,18 +61,17 @@ TEST(Plan, ChoosesTheLocalSizeThatKeepsMostLanesBusy) {
 TEST(Plan, HonoursARequiredLocalSize) {
     isa::Kernel kernel = kernel_tiled_by(Tiling::groups);
     kernel.required_local_size = {8, 1, 1};
-    EXPECT_EQ(plan_launch(kernel, {1, {64, 1, 1}}, true, 12).range.local, kernel.required_local_size);
-    EXPECT_EQ(launch_fault(kernel, {1, {64, 1, 1}, {{16, 1, 1}}}, true, 12),
+    EXPECT_EQ(plan_launch(kernel, {1, {64, 1, 1}}, {}, 12).range.local, kernel.required_local_size);
+    EXPECT_EQ(launch_fault(kernel, {1, {64, 1, 1}, {{16, 1, 1}}}, {}, 12),
               "kernel 'k' requires a local size of 8 x 1 x 1");
-    EXPECT_EQ(launch_fault(kernel, {1, {12, 1, 1}}, true, 12),
-              "the local size, 8, does not divide the global size, 12");
+    EXPECT_EQ(launch_fault(kernel, {1, {12, 1, 1}}, {}, 12), "the local size, 8, does not divide the global size, 12");
 }
 
 TEST(Plan, RefusesAGroupThatNeedsMoreQpusThanItMayUse) {
     const Range range{1, {64, 1, 1}, {{64, 1, 1}}};
-    EXPECT_THAT(launch_fault(kernel_tiled_by(Tiling::groups), range, true, 3).value_or(""), HasSubstr("needs 4 QPUs"));
-    EXPECT_EQ(launch_fault(kernel_tiled_by(Tiling::groups), range, true, 4), std::nullopt);
-    EXPECT_EQ(launch_fault(kernel_tiled_by(Tiling::rows), range, true, 1), std::nullopt);
+    EXPECT_THAT(launch_fault(kernel_tiled_by(Tiling::groups), range, {}, 3).value_or(""), HasSubstr("needs 4 QPUs"));
+    EXPECT_EQ(launch_fault(kernel_tiled_by(Tiling::groups), range, {}, 4), std::nullopt);
+    EXPECT_EQ(launch_fault(kernel_tiled_by(Tiling::rows), range, {}, 1), std::nullopt);
 }
 
 TEST(Dispatch, TakesTheFirstVariantWhoseGuardHolds) {
