@@ -152,10 +152,16 @@ std::optional<isa::Instruction> encode_whole_instruction(const Instruction& oper
 
 bool reaches_a_unit(const Instruction& operation) {
     const auto is_unit = [](const Operand& operand) {
-        return operand.location.is_port() && operand.location.port() > Port::lane;
+        return operand.location.is_port() && operand.location.port() > Port::lane &&
+               operand.location.port() != Port::uniform_address;
     };
     return operation.opcode == Opcode::ldtmu || is_unit(operation.result) ||
            std::ranges::any_of(operation.operands, is_unit);
+}
+
+bool uses_uniforms(const Instruction& operation) {
+    return operation.result == Operand::of(Port::uniform_address) ||
+           std::ranges::count(operation.operands, Operand::of(Port::uniform)) != 0;
 }
 
 std::vector<Bundle> bundles_of(const Block& block) {

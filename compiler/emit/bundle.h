@@ -24,6 +24,9 @@ inline constexpr std::uint32_t semaphore_entry_words = isa::branch_delay_slots;
 /// Whether it uses a TMU, the SFU, the VPM, a DMA engine or the mutex.
 [[nodiscard]] bool reaches_a_unit(const mir::Instruction& operation);
 
+/// Whether it reads the uniform stream, or moves it.
+[[nodiscard]] bool uses_uniforms(const mir::Instruction& operation);
+
 /// All of a block's bundles but its terminator.
 [[nodiscard]] std::vector<Bundle> bundles_of(const mir::Block& block);
 

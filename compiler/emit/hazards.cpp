@@ -30,6 +30,7 @@ std::uint32_t required_distance(const Instruction& earlier, const Instruction& l
     if (starts_special_function(earlier)) {
         return reads(later, r4) || later.opcode == Opcode::ldtmu || starts_special_function(later) ? 3 : 1;
     }
+    if (earlier.result == Operand::of(Port::uniform_address)) return reads(later, Location::of(Port::uniform)) ? 3 : 1;
     // The files have no forwarding, and nor has the rotator.
     const Location written = earlier.result.location;
     const bool is_slow = written.is_in_a_file() || (written.is_accumulator() && later.opcode == Opcode::rotate);

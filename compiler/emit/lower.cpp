@@ -26,7 +26,9 @@ public:
     std::vector<Instruction> run(const Block& block, bool sets_up_spills) && {
         operations_.set_origin(block.instructions.front().origin);
         if (sets_up_spills) spills_.set_up();
-        for (Instruction instruction : block.instructions) {
+        for (rest_ = block.instructions; !rest_.empty();) {
+            Instruction instruction = rest_.front();
+            rest_ = rest_.subspan(1);
             operations_.set_origin(instruction.origin);
             instruction.flags = {};
             if (instruction.sets_flags) instruction.result = {};
@@ -109,6 +111,31 @@ private:
         next_write_ = {setup, instruction.immediate + 1};
     }
 
+    /// How many vectors one setup can deliver, from this one on. It fetches at once, so nothing may change the VPM.
+    [[nodiscard]] std::uint32_t count_reads(const Instruction& first) const {
+        std::uint32_t count = 1;
+        for (const Instruction& next : rest_) {
+            if (next.opcode == Opcode::vpm_read) {
+                const bool follows = next.operands[0] == first.operands[0] && next.immediate == first.immediate + count;
+                if (!follows || ++count == isa::VpmSetup{}.count) break;
+            } else if (next.result.location.is_slot() || next.operands[0].location.is_slot() ||
+                       (next.has_effect() && !uses_tmu(next.opcode) && !uses_stream(next.opcode))) {
+                break;
+            }
+        }
+        return count;
+    }
+
+    void lower_vpm_read(const Instruction& instruction) {
+        if (reads_set_up_ == 0) {
+            reads_set_up_ = count_reads(instruction);
+            const std::uint32_t more = isa::VpmSetup{.count = reads_set_up_}.encode() - row_setup;
+            operations_.add(Operand::of(Port::read_setup), instruction.operands[0], instruction.immediate + more);
+        }
+        --reads_set_up_;
+        copy(instruction.result, Operand::of(Port::vpm));
+    }
+
     void lower_semaphore(Instruction instruction) {
         if (Operand& number = instruction.operands[0]; !number.is_constant()) {
             const Operand offset = Operand::fixed(branch_offset);
@@ -161,9 +188,14 @@ private:
             case Opcode::tmu_receive:
                 receive(instruction);
                 break;
+            case Opcode::stream_seek:
+                write(Port::uniform_address, a);
+                break;
+            case Opcode::stream_read:
+                copy(result, Operand::of(Port::uniform));
+                break;
             case Opcode::vpm_read:
-                operations_.add(Operand::of(Port::read_setup), a, instruction.immediate);
-                copy(result, Operand::of(Port::vpm));
+                lower_vpm_read(instruction);
                 break;
             case Opcode::vpm_write:
                 lower_vpm_write(instruction);
@@ -210,6 +242,8 @@ private:
     Function& function_;
     OperationList operations_;
     SpillCode spills_;
+    std::span<const Instruction> rest_;  ///< After the one being lowered.
+    std::uint32_t reads_set_up_ = 0;
     /// The setup and the row that the VPM's write pointer has stepped to.
     std::optional<std::pair<Operand, std::uint32_t>> next_write_;
 };

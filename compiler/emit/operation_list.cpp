@@ -48,6 +48,7 @@ Instruction& OperationList::append(Opcode opcode, Operand result, Operand a, Ope
 Instruction& OperationList::move(Operand result, Operand source) { return append({Opcode::mov, result, {source}}); }
 
 Instruction& OperationList::add(Operand result, Operand source, std::uint32_t offset) {
+    if (source.is_constant()) return move(result, Operand::constant(source.number + offset));
     return offset == 0 ? move(result, source) : append(Opcode::add, result, source, Operand::constant(offset));
 }
 

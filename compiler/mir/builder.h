@@ -91,6 +91,20 @@ public:
         begin(after);
     }
 
+    /// The same, where `first` is a fallback that seldom runs.
+    template <typename First, typename Second>
+    void if_rarely_any(const Test& test, First&& first, Second&& second) {
+        if_any(test, [&] { mark_cold(first); }, second);
+    }
+
+    /// Marks the current block as cold, and all that `body` begins.
+    template <typename Body>
+    void mark_cold(Body&& body) {
+        const std::size_t first = order_.size() - 1;
+        body();
+        for (std::size_t index = first; index < order_.size(); ++index) function_.blocks[order_[index]].is_cold = true;
+    }
+
 private:
     void append(Instruction instruction);
     Operand set_flags(const Test& test);

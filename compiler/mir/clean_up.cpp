@@ -98,6 +98,7 @@ bool join_blocks(Function& function) {
             if (flow.predecessors(next_id).size() != 1 || !next.phis.empty()) break;
             block.instructions.pop_back();
             block.instructions.insert(block.instructions.end(), next.instructions.begin(), next.instructions.end());
+            block.is_cold &= next.is_cold;
             block.successors = std::exchange(next.successors, {});
             for (const BlockId successor : block.successors) function.blocks[successor].rename_predecessor(next_id, id);
             changed = true;

@@ -12,6 +12,7 @@ ControlFlow::ControlFlow(const Function& function)
     for (std::uint32_t position = 0; position < order_.size(); ++position) {
         const BlockId block = order_[position];
         nodes_[block].position = position;
+        nodes_[block].is_cold = function.blocks[block].is_cold;
         for (const BlockId successor : function.blocks[block].successors) {
             nodes_[successor].predecessors.push_back(block);
         }
@@ -104,7 +105,9 @@ std::vector<std::vector<BlockId>> ControlFlow::dominance_frontiers() const {
 double ControlFlow::frequency(BlockId block) const {
     constexpr double passes_of_a_loop = 8;
     constexpr std::uint32_t deepest_counted = 16;
-    return std::pow(passes_of_a_loop, std::min(loop_depth(block), deepest_counted));
+    constexpr double share_of_cold = 1.0 / 128;
+    return std::pow(passes_of_a_loop, std::min(loop_depth(block), deepest_counted)) *
+           (nodes_[block].is_cold ? share_of_cold : 1);
 }
 
 std::vector<BlockId> reverse_post_order(const Function& function) {
@@ -155,7 +158,8 @@ BlockId add_block_on_edge(Function& function, BlockId from, std::size_t edge) {
     const BlockId between = function.blocks.size();
     const BlockId to = std::exchange(function.blocks[from].successors[edge], between);
     const Instruction jump{.opcode = Opcode::jump, .origin = function.blocks[from].terminator().origin};
-    function.blocks.push_back({.instructions = {jump}, .successors = {to}});
+    const bool is_cold = function.blocks[from].is_cold || function.blocks[to].is_cold;
+    function.blocks.push_back({.instructions = {jump}, .successors = {to}, .is_cold = is_cold});
     function.blocks[to].rename_predecessor(from, between);
     return between;
 }

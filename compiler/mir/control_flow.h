@@ -40,6 +40,7 @@ private:
         std::uint32_t subtree_begin = 0;  ///< In `dominator_order_`.
         std::uint32_t subtree_size = 1;
         std::uint32_t loop_depth = 0;
+        bool is_cold = false;
     };
 
     void find_dominators();

@@ -33,6 +33,20 @@ ValueId Function::original_of(ValueId value) const {
     return value;
 }
 
+ValueNames::ValueNames(const Function& function) : function_(function), variables_(function.value_count, UINT32_MAX) {
+    for (const Binding& binding : function.bindings) {
+        if (binding.subject != Binding::Subject::variable || !binding.value.is_value()) continue;
+        variables_[binding.value.number] = std::min(variables_[binding.value.number], binding.variable);
+    }
+}
+
+std::string ValueNames::of(ValueId value) const {
+    const ValueId original = function_.original_of(value);
+    const std::string number = "%" + std::to_string(value);
+    if (original >= variables_.size() || variables_[original] == UINT32_MAX) return number;
+    return function_.variant.debug.variables[variables_[original]].name + " (" + number + ")";
+}
+
 std::vector<std::uint32_t> count_uses(const Function& function) {
     std::vector<std::uint32_t> uses(function.value_count);
     for_each_use_in(function, [&](const Operand& operand) {

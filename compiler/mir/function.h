@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <string>
 #include <vector>
 
 #include "compiler/mir/instruction.h"
@@ -31,6 +32,7 @@ struct Block {
     std::vector<Phi> phis;
     std::vector<Instruction> instructions;  ///< The last is a jump, a branch or the end.
     std::vector<BlockId> successors;
+    bool is_cold = false;  ///< It seldom runs, so it is laid out of the way and is given no register for its speed.
 
     [[nodiscard]] const Instruction& terminator() const { return instructions.back(); }
     [[nodiscard]] Instruction& terminator() { return instructions.back(); }
@@ -99,6 +101,17 @@ void for_each_definition_in(MaybeConstFunction& function, Visit&& visit) {
         }
     }
 }
+
+/// For remarks: the variable that each value is part of, as in `sum (%12)`, or else `%12`.
+class ValueNames {
+public:
+    explicit ValueNames(const Function& function);
+    [[nodiscard]] std::string of(ValueId value) const;
+
+private:
+    const Function& function_;
+    std::vector<std::uint32_t> variables_;
+};
 
 /// How many operands read each value.
 [[nodiscard]] std::vector<std::uint32_t> count_uses(const Function& function);

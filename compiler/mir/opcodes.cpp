@@ -63,6 +63,8 @@ constexpr std::array table{
     input(Opcode::tmu_load, "tmu_load", 1),
     action(Opcode::tmu_request, "tmu_request", 1),
     input(Opcode::tmu_receive, "tmu_receive", 0),
+    action(Opcode::stream_seek, "stream_seek", 1),
+    input(Opcode::stream_read, "stream_read", 0),
     input(Opcode::vpm_read, "vpm_read", 1),
     action(Opcode::vpm_write, "vpm_write", 2),
     action(Opcode::dma_load, "dma_load", 2),

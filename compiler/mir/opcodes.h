@@ -49,6 +49,8 @@ enum class Opcode : std::uint8_t {
     tmu_load,     ///< The word at each lane's address.
     tmu_request,  ///< The two halves of a tmu_load, on the TMU that Instruction::immediate names.
     tmu_receive,
+    stream_seek,     ///< Restarts the uniform stream at the address in lane 0.
+    stream_read,     ///< The stream's next word, in every lane.
     vpm_read,        ///< Takes a setup word, to which Instruction::immediate is added.
     vpm_write,       ///< Takes the same, and the data.
     dma_load,        ///< Takes a setup word and an address.
@@ -100,6 +102,13 @@ struct OpcodeInfo {
 [[nodiscard]] constexpr bool is_transfer(Opcode opcode) { return opcode >= Opcode::copy && opcode <= Opcode::reload; }
 [[nodiscard]] constexpr bool is_semaphore(Opcode opcode) {
     return opcode == Opcode::semaphore_acquire || opcode == Opcode::semaphore_release;
+}
+
+[[nodiscard]] constexpr bool uses_tmu(Opcode opcode) {
+    return opcode >= Opcode::tmu_load && opcode <= Opcode::tmu_receive;
+}
+[[nodiscard]] constexpr bool uses_stream(Opcode opcode) {
+    return opcode == Opcode::stream_seek || opcode == Opcode::stream_read;
 }
 
 /// Whether it can take a condition, or set the flags.

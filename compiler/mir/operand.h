@@ -24,6 +24,7 @@ enum class Port : std::uint8_t {
     log2,
     tmu0,
     tmu1,
+    uniform_address,
 };
 
 struct Location {

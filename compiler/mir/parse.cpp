@@ -75,7 +75,7 @@ public:
             if (tokens.take("label") != fmt::format("b{}:", function_.blocks.size())) {
                 tokens.fail(fmt::format("blocks are numbered in order, so this must be b{}", function_.blocks.size()));
             }
-            function_.blocks.emplace_back();
+            function_.blocks.push_back({.is_cold = tokens.take_if("cold")});
             lines_.push_back({line});
         } else if (function_.blocks.empty()) {
             parse_header_line(tokens, function_);
@@ -178,7 +178,7 @@ private:
         if (instruction.is_masked || tokens.take_if("else")) instruction.kept = take_operand(tokens);
         if (tokens.take_if("slot")) instruction.slot = take_operand(tokens);
         if (const std::string_view keyword = syntax::immediate_keyword(instruction.opcode); tokens.take_if(keyword)) {
-            instruction.immediate = tokens.take_number(keyword, keyword == "unit" ? 1 : 3);
+            instruction.immediate = tokens.take_number(keyword, keyword == "unit" ? 1 : keyword == "row" ? 255 : 3);
         }
         if (is_terminator(instruction.opcode) && tokens.take_if("to")) {
             while (tokens.peek().starts_with('b')) block.successors.push_back(take_block(tokens));

@@ -16,7 +16,7 @@ struct PortInfo {
 };
 
 /// In the order of Port.
-inline constexpr std::array<PortInfo, 16> ports{{
+inline constexpr std::array<PortInfo, 17> ports{{
     {"unif", isa::raddr::unif},
     {"elem_num", isa::raddr::elem_num, isa::File::a},
     {"vpm", isa::waddr::vpm},
@@ -33,6 +33,7 @@ inline constexpr std::array<PortInfo, 16> ports{{
     {"log", isa::waddr::log},
     {"t0s", isa::waddr::t0s},
     {"t1s", isa::waddr::t1s},
+    {"unif_addr", isa::waddr::unif_addr, isa::File::a},
 }};
 
 [[nodiscard]] constexpr const PortInfo& info(Port port) { return ports[static_cast<std::size_t>(port)]; }

@@ -161,7 +161,8 @@ std::string to_string(const Instruction& instruction) {
 std::string print_blocks(const Function& function) {
     std::string text;
     for (BlockId block = 0; block < function.blocks.size(); ++block) {
-        text += fmt::format("b{}:{}\n", block, print_block(function.blocks[block]));
+        text += fmt::format("b{}:{}{}\n", block, function.blocks[block].is_cold ? " cold" : "",
+                            print_block(function.blocks[block]));
     }
     return text;
 }

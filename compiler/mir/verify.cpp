@@ -150,6 +150,7 @@ private:
 
     void check_uniform(const isa::Uniform& uniform) {
         require(block_ == 0, "uniforms are read in the first block");
+        require(!has_used_stream_, "uniforms are read before the stream is moved");
         const std::size_t dimensions = isa::names_dimension(uniform.kind) ? 3 : 1;
         require(uniform.index < (isa::names_parameter(uniform.kind) ? function_.kernel.parameters.size() : dimensions),
                 "there is no such parameter or dimension");
@@ -164,6 +165,7 @@ private:
                                 (!is_terminator(opcode) || instruction.immediate == 0)),
                 "pairs and slots belong to the lowered stage");
         if (opcode == Opcode::uniform) check_uniform(instruction.uniform);
+        has_used_stream_ |= uses_stream(opcode);
 
         const bool copies_slot = opcode == Opcode::copy && instruction.result.kind == Kind::spilled;
         const Kind value_kind = opcode == Opcode::spill || copies_slot ? Kind::spilled : Kind::word;
@@ -238,6 +240,7 @@ private:
 
     const Function& function_;
     bool is_lowered_;
+    bool has_used_stream_ = false;
     BlockId block_ = 0;
     std::size_t item_ = 0;
     std::optional<Fault> fault_;

@@ -31,6 +31,9 @@ Filling find_filling(const Function& function, const Block& block, const std::ve
         if (slots == bundles.size()) return {slots, "the block has no more instructions"};
         const Bundle next = bundles[bundles.size() - 1 - slots];
         if (emit::branches_to_semaphore(next.front())) return {slots, "another branch is too near"};
+        if (slots < 2 && std::ranges::count(next, Operand::of(Port::uniform_address), &Instruction::result) != 0) {
+            return {slots, "the uniform stream needs time to restart"};
+        }
         if (block.terminator().is_conditional() && std::ranges::any_of(next, &Instruction::sets_flags)) {
             return {slots, "its condition is not known any earlier"};
         }
@@ -49,7 +52,7 @@ bool is_only_way_into_next(const ControlFlow& flow, BlockId id) {
 bool is_harmless(Bundle bundle, const RegisterSet& live) {
     return std::ranges::none_of(bundle, [&](const Instruction& operation) {
         return operation.opcode > Opcode::rotate || operation.sets_flags || emit::reaches_a_unit(operation) ||
-               live.contains(operation.result.location);
+               emit::uses_uniforms(operation) || live.contains(operation.result.location);
     });
 }
 

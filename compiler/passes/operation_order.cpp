@@ -22,10 +22,10 @@ enum class Queue : std::uint8_t { tmu0, tmu1, uniforms, memory };
 std::optional<Queue> queue_of(const Instruction& operation) {
     if (operation.opcode == Opcode::ldtmu) return static_cast<Queue>(operation.immediate);
     if (is_semaphore(operation.opcode)) return Queue::memory;
+    if (emit::uses_uniforms(operation)) return Queue::uniforms;
     for (const Operand& operand : {operation.result, operation.operands[0], operation.operands[1]}) {
         if (!operand.location.is_port()) continue;
         const Port port = operand.location.port();
-        if (port == Port::uniform) return Queue::uniforms;
         if (port >= Port::vpm && port <= Port::mutex) return Queue::memory;
         if (port >= Port::tmu0) return port == Port::tmu0 ? Queue::tmu0 : Queue::tmu1;
     }
@@ -95,11 +95,14 @@ private:
 
     void order_in_queue(Node node, Queue queue) {
         const Instruction& operation = operations_[node];
-        const bool reads_vpm = operation.operands[0] == Operand::of(Port::vpm);
-        follow(std::exchange(last_in(queue), node), node, reads_vpm ? vpm_read_latency : 0);
+        const std::optional<Node> previous = std::exchange(last_in(queue), node);
+        const bool is_first_read = previous && operations_[*previous].result == Operand::of(Port::read_setup) &&
+                                   operation.operands[0] == Operand::of(Port::vpm);
+        follow(previous, node, is_first_read ? vpm_read_latency : 0);
         if (queue == Queue::memory) {
             // A lookup has to be back before a store, ours or another QPU's, can change what it reads.
             for (const std::optional<Node>& load : last_loads_) follow(load, node);
+            follow(last_in(Queue::uniforms), node);
         } else if (queue != Queue::uniforms) {
             std::deque<Node>& requests = requests_[static_cast<std::size_t>(queue)];
             if (operation.opcode != Opcode::ldtmu) {

@@ -23,8 +23,6 @@ using Node = DependenceGraph::Node;
 constexpr std::size_t comfortable_pressure = 50;
 constexpr std::uint32_t tmu_count = 2;
 
-bool uses_tmu(Opcode opcode) { return opcode >= Opcode::tmu_load && opcode <= Opcode::tmu_receive; }
-
 std::vector<Instruction> split_loads(const std::vector<Instruction>& instructions) {
     // A block that already has lookups in flight has chosen its own TMUs and depths.
     const auto is_half = [](Opcode opcode) { return uses_tmu(opcode) && opcode != Opcode::tmu_load; };
@@ -67,6 +65,10 @@ public:
             add_data_edges(node);
             if (uses_tmu(instruction.opcode)) {
                 add_tmu_edges(node);
+            } else if (instruction.opcode == Opcode::uniform) {
+                uniforms_.push_back(node);
+            } else if (uses_stream(instruction.opcode)) {
+                add_stream_edges(node);
             } else if (instruction.has_effect()) {
                 add_effect_edges(node);
             }
@@ -120,7 +122,16 @@ private:
         receives.push_back(node);
     }
 
+    void add_stream_edges(Node node) {
+        for (const Node uniform : std::exchange(uniforms_, {})) graph_.add_edge(uniform, node, 1);
+        if (const std::optional<Node> previous = std::exchange(last_in_stream_, node)) {
+            graph_.add_edge(*previous, node,
+                            instructions_[*previous].opcode == Opcode::stream_seek ? stream_latency : 1);
+        }
+    }
+
     void add_effect_edges(Node node) {
+        if (last_in_stream_) graph_.add_edge(*last_in_stream_, node, 0);
         if (last_effect_) graph_.add_edge(*last_effect_, node, 1);
         last_effect_ = node;
         // A lookup has to be back before a store, ours or another QPU's, can change what it reads.
@@ -138,6 +149,8 @@ private:
     std::unordered_map<ValueId, Node> makers_;
     std::vector<Node> flag_users_;
     std::array<Tmu, tmu_count> tmus_;
+    std::vector<Node> uniforms_;
+    std::optional<Node> last_in_stream_;
     std::optional<Node> last_effect_;
     Node last_wait_ = 0;
 };

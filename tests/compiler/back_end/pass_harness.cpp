@@ -56,6 +56,12 @@ PassRun run_on_text(const std::vector<std::string>& passes, const std::string& f
 
 }  // namespace
 
+std::size_t occurrences(const std::string& text, const std::string& part) {
+    std::size_t count = 0;
+    for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+    return count;
+}
+
 std::string ssa_function(const std::string& blocks) {
     std::string text =
         fmt::format("{}stage ssa\nb0:\n%100 = uniform argument\n%102 = uniform argument 1\n%101 = mov elem_num\n",

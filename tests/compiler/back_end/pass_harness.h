@@ -16,6 +16,8 @@ struct PassRun {
     std::uint64_t cycles_after = 0;
 };
 
+[[nodiscard]] std::size_t occurrences(const std::string& text, const std::string& part);
+
 /// A whole function at stage ssa, from `blocks` without their first label. They may read %100, the address of 64
 /// words of input, and %101, the lane number. A line `yield X` stores X as the result, and ends.
 [[nodiscard]] std::string ssa_function(const std::string& blocks);
