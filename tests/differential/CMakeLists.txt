@@ -1,1 +1,4 @@
-qpulab_test(differential SOURCES differential_test.cpp expressions.cpp generator.cpp USES qpulab_oracle)
+qpulab_test(differential
+    SOURCES atomic_motifs.cpp differential_test.cpp draft.cpp expressions.cpp general_kernel.cpp generator.cpp
+            global_motifs.cpp local_motifs.cpp value_motifs.cpp
+    USES qpulab_oracle)

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <span>
 #include <sstream>
@@ -19,7 +20,7 @@ namespace {
 
 auto seeds() {
     const char* chosen = std::getenv("QPULAB_SEEDS");
-    std::istringstream range(chosen == nullptr ? "1-24" : chosen);
+    std::istringstream range(chosen == nullptr ? "1-40" : chosen);
     std::uint32_t first = 0;
     std::uint32_t last = 0;
     range >> first;
@@ -27,13 +28,35 @@ auto seeds() {
     return ::testing::Range(first, std::max(first, last) + 1);
 }
 
-compiler::Options with_random_passes_off(std::uint32_t seed) {
-    RandomChoice random(seed);
-    compiler::Options options{.level = 3};
+constexpr std::array lane_uses{"auto", "items", "vector"};
+constexpr std::array load_paths{"auto", "tmu", "dma"};
+
+/// Any use of the lanes, any path for loads, and any number of QPUs that the kernel fits on.
+Configuration random_configuration(RandomChoice& random, const RandomKernel& kernel) {
+    Configuration chosen;
+    chosen.build.lanes = static_cast<compiler::LaneUse>(random.below(lane_uses.size()));
+    chosen.build.loads = static_cast<compiler::LoadPath>(random.below(load_paths.size()));
+    chosen.simulation.qpus = random.between((kernel.items_at_once + 15) / 16, runtime::max_qpus);
+    return chosen;
+}
+
+std::vector<Configuration> configurations_for(std::uint32_t seed, const RandomKernel& kernel) {
+    RandomChoice random(~seed);
+    Configuration thinned = random_configuration(random, kernel);
+    thinned.build.level = 3;
     for (const compiler::PassDescription& pass : compiler::describe_passes()) {
-        if (pass.optional && random.one_in(3)) options.disabled_passes.emplace_back(pass.name);
+        if (pass.optional && random.one_in(3)) thinned.build.disabled_passes.emplace_back(pass.name);
     }
-    return options;
+    return {{.build = {.level = 0}}, {.build = {.level = 2}}, thinned, random_configuration(random, kernel)};
+}
+
+std::string as_flags(const Configuration& configuration) {
+    const auto& [build, simulation] = configuration;
+    std::string flags = fmt::format("-O{} --lanes {} --loads {} --qpus {}", build.level,
+                                    lane_uses.at(static_cast<std::size_t>(build.lanes)),
+                                    load_paths.at(static_cast<std::size_t>(build.loads)), simulation.machine().qpus);
+    for (const std::string& pass : build.disabled_passes) flags += " --disable " + pass;
+    return flags;
 }
 
 class GeneratedKernel : public ::testing::TestWithParam<std::uint32_t> {
@@ -41,26 +64,23 @@ protected:
     void TearDown() override {
         if (!HasFailure()) return;
         const std::string name = fmt::format("generated-{}", GetParam());
-        write_file(name + ".cl", kernel_.source);
-        write_file(name + ".toml", fmt::format("source = \"{}.cl\"\n{}", name, kernel_.launch));
+        write_file(name + ".cl", kernel_.text.source);
+        write_file(name + ".toml", fmt::format("source = \"{}.cl\"\n{}", name, kernel_.text.launch));
     }
 
-    const KernelText kernel_ = generate_kernel(GetParam());
+    const RandomKernel kernel_ = generate_kernel(GetParam());
 };
 
 TEST_P(GeneratedKernel, MatchesPocl) {
-    std::vector<compiler::Options> builds = both_levels();
-    builds.push_back(with_random_passes_off(GetParam()));
-    std::string flags;
-    for (const std::string& pass : builds.back().disabled_passes) flags += " --disable " + pass;
-    SCOPED_TRACE("build 2 is -O3" + flags);
+    const std::vector<Configuration> configurations = configurations_for(GetParam(), kernel_);
+    SCOPED_TRACE(fmt::format("build 2 is {}\nbuild 3 is {}", as_flags(configurations[2]), as_flags(configurations[3])));
     try {
-        expect_matches_pocl(kernel_, builds);
+        expect_each_matches_pocl(kernel_.text, configurations);
     } catch (const PoclFailure&) {
         // PoCL 3.1 crashes on about one kernel in 70. Our builds can still be held to one another.
-        const runtime::RunResult first = expect_runs_clean(kernel_, builds.front());
-        for (const compiler::Options& build : std::span(builds).subspan(1)) {
-            const runtime::RunResult result = expect_runs_clean(kernel_, build);
+        const runtime::RunResult first = expect_runs_clean(kernel_.text, configurations.front().build);
+        for (const auto& [build, simulation] : std::span(configurations).subspan(1)) {
+            const runtime::RunResult result = expect_runs_clean(kernel_.text, build, simulation);
             EXPECT_TRUE(std::ranges::equal(first.buffers, result.buffers, {}, &runtime::Buffer::bytes,
                                            &runtime::Buffer::bytes));
         }

@@ -27,7 +27,7 @@ struct Variable {
 };
 
 /// Makes expressions that have no side effect, and are defined for every value of the variables. They may use the
-/// names that generator.cpp declares in each kernel.
+/// names that general_kernel.cpp declares in each kernel.
 class Expressions {
 public:
     /// Narrow and wide integers, and vectors, are each left out of some kernels.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <iterator>
 #include <random>
 
@@ -17,6 +18,11 @@ public:
     bool one_in(std::uint32_t times) { return below(times) == 0; }
 
     const auto& among(const auto& choices) { return choices[below(std::size(choices))]; }
+
+    template <typename Choice>
+    Choice pick(std::initializer_list<Choice> choices) {
+        return std::data(choices)[below(choices.size())];
+    }
 
 private:
     std::mt19937 engine_;

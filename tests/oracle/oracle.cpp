@@ -82,18 +82,13 @@ void expect_no_diagnostic(const runtime::Report& report) {
     EXPECT_TRUE(report.diagnostics.empty()) << runtime::to_text(report.diagnostics);
 }
 
-}  // namespace
-
-std::vector<compiler::Options> both_levels() { return {{.level = 0}, {.level = 2}}; }
-
-std::vector<runtime::RunResult> expect_matches_pocl(const fs::path& launch_file,
-                                                    const std::vector<compiler::Options>& builds,
-                                                    const runtime::SimulationOptions& simulation) {
+std::vector<runtime::RunResult> compare_with_pocl(const fs::path& launch_file,
+                                                  const std::vector<Configuration>& configurations) {
     const runtime::LaunchFile file = runtime::read_launch_file(launch_file);
     std::vector<runtime::RunResult> results;
     std::vector<std::string> reference_command;
     std::vector<Bytes> reference;
-    for (const compiler::Options& build : builds) {
+    for (const auto& [build, simulation] : configurations) {
         compiler::Options options = runtime::options_for(file, build);
         options.verify_each = true;
         SCOPED_TRACE(fmt::format("{}, build {}, at -O{}", launch_file.string(), results.size(), options.level));
@@ -113,11 +108,29 @@ std::vector<runtime::RunResult> expect_matches_pocl(const fs::path& launch_file,
     return results;
 }
 
+}  // namespace
+
+std::vector<compiler::Options> both_levels() { return {{.level = 0}, {.level = 2}}; }
+
+std::vector<runtime::RunResult> expect_matches_pocl(const fs::path& launch_file,
+                                                    const std::vector<compiler::Options>& builds,
+                                                    const runtime::SimulationOptions& simulation) {
+    std::vector<Configuration> configurations;
+    configurations.reserve(builds.size());
+    for (const compiler::Options& build : builds) configurations.push_back({build, simulation});
+    return compare_with_pocl(launch_file, configurations);
+}
+
 std::vector<runtime::RunResult> expect_matches_pocl(const KernelText& kernel,
                                                     const std::vector<compiler::Options>& builds,
                                                     const runtime::SimulationOptions& simulation) {
     const ScratchFolder folder;
     return expect_matches_pocl(write_launch(folder, kernel), builds, simulation);
+}
+
+void expect_each_matches_pocl(const KernelText& kernel, const std::vector<Configuration>& configurations) {
+    const ScratchFolder folder;
+    compare_with_pocl(write_launch(folder, kernel), configurations);
 }
 
 runtime::RunResult expect_runs_clean(const KernelText& kernel, compiler::Options options,

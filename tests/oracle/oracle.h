@@ -40,6 +40,14 @@ std::vector<runtime::RunResult> expect_matches_pocl(const KernelText& kernel,
                                                     const std::vector<compiler::Options>& builds = both_levels(),
                                                     const runtime::SimulationOptions& simulation = {});
 
+struct Configuration {
+    compiler::Options build;
+    runtime::SimulationOptions simulation;
+};
+
+/// The same, where each build is simulated in a way of its own.
+void expect_each_matches_pocl(const KernelText& kernel, const std::vector<Configuration>& configurations);
+
 /// Without PoCL, for a test that knows the answer: compiles with verify_each, runs, and requires that there is no
 /// diagnostic, which an unmet `[expect]` also is.
 runtime::RunResult expect_runs_clean(const KernelText& kernel, compiler::Options options = {},
