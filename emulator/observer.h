@@ -14,6 +14,8 @@ public:
 
     /// Whether it wants issuing() called, which slows the run several times. Asked once, when it starts to observe.
     [[nodiscard]] virtual bool follows_instructions() const { return false; }
+    /// Whether it reports every race. The machine then leaves out the few that it can see for itself.
+    [[nodiscard]] virtual bool finds_races() const { return false; }
     /// The units have delivered what the instruction reads, and it has had no other effect yet.
     virtual void issuing(const Site& /*site*/, const isa::Instruction& /*instruction*/,
                          const Registers& /*registers*/) {}

@@ -263,7 +263,8 @@ void Engine::start_transfer(Qpu& qpu, Direction direction, Address address) {
     transfer.check(qpu.site(), system_.memory, log_);
     DmaEngine& engine = loads ? vdr_ : vdw_;
     Site request = qpu.site();
-    if (options_.timed) request.now += jitter(qpu, 2);
+    // An instant engine has no queue to hold back the transfers that would overtake a late one.
+    if (options_.timed && !ideals_.dma) request.now += jitter(qpu, 2);
     (loads ? dma.load_done : dma.store_done) = engine.start(transfer, request, system_.bus);
     if (observer_ != nullptr) observer_->started_transfer(qpu.site(), transfer, loads ? dma.load_done : dma.store_done);
     if ((loads ? vdw_ : vdr_).next_row_at() == never) return;
@@ -279,7 +280,7 @@ void Engine::start_transfer(Qpu& qpu, Direction direction, Address address) {
 bool Engine::check_race(const Qpu& qpu, const char* action, const VpmRun& run, Direction against, Cycle time) {
     const bool loads = against == Direction::read;
     const auto conflict = (loads ? vdr_ : vdw_).conflict(run, time);
-    if (!conflict) return false;
+    if (!conflict || (observer_ != nullptr && observer_->finds_races())) return false;
     Diagnostic* kept = log_.report(qpu.site(), {Severity::error, DiagnosticKind::race}, [&] {
         return fmt::format("{} row {}, column {} of the VPM before a DMA {} it; {} must be read first", action,
                            conflict->row, conflict->column, loads ? "load has filled" : "store has taken",

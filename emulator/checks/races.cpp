@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "isa/accesses.h"
 
@@ -84,6 +85,9 @@ std::optional<RaceCheck::Access> RaceCheck::record(History& history, const Acces
 
 void RaceCheck::report(const Site& site, const Access& access, const Access& earlier, const std::string& place,
                        bool in_vpm) {
+    // One instruction touches many words.
+    if (const auto occasion = std::tuple(site.qpu, site.now, in_vpm); std::exchange(last_report_, occasion) == occasion)
+        return;
     const auto deed = [](const Access& of) {
         return fmt::format("{}{}", of.writes ? "write" : "read", of.actor == Actor::qpu ? "" : " by DMA");
     };

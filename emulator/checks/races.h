@@ -6,6 +6,8 @@
 
 #include <array>
 #include <deque>
+#include <optional>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -70,6 +72,7 @@ private:
     std::array<std::deque<Clock>, semaphore_count> semaphores_;
     std::unordered_map<Address, History> memory_words_;
     std::vector<History> vpm_words_{vpm_rows * lane_count};
+    std::optional<std::tuple<unsigned, Cycle, bool>> last_report_;
 };
 
 }  // namespace qpulab::emulator

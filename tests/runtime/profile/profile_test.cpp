@@ -114,6 +114,13 @@ TEST(WhatIf, OnlyRemovingTheLimitGainsMuch) {
                 ElementsAre("free_mutex", "all"));
 }
 
+TEST(WhatIf, FreeDmaKeepsTheResultsUnderJitter) {
+    for (const char* name : {"saxpy", "sobel", "transpose"}) {
+        Json report = json_of(qpulab({"run", bench_launch(name), "--profile", "--jitter", "1", "--json"}));
+        EXPECT_EQ(report["profile"]["what_if"]["free_dma"]["same_results"], true) << name;
+    }
+}
+
 TEST(WhatIf, SaysWhenTheLaunchReliedOnWhatWasRemoved) {
     Json what_if = json_of(qpulab({"run", bench_launch("histogram"), "--profile", "--json"}))["profile"]["what_if"];
     EXPECT_EQ(what_if["free_dma"]["same_results"], true);
