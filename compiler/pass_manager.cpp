@@ -1,8 +1,10 @@
 #include "compiler/pass_manager.h"
 
 #include <fmt/core.h>
+#include <llvm/Support/CrashRecoveryContext.h>
 
 #include <algorithm>
+#include <cstring>
 #include <stdexcept>
 
 #include "compiler/emit/emit.h"
@@ -34,6 +36,40 @@ std::optional<std::string> fault_after(std::string_view pass, const mir::Functio
     if (!fault) return std::nullopt;
     return fmt::format("pass '{}' left kernel '{}' invalid in b{}: {}", pass, function.kernel.name, fault->block,
                        fault->message);
+}
+
+/// Says how a plugin's pass failed, if it threw or crashed.
+std::optional<std::string> run_foreign(const MachinePass& pass, mir::Function& function, mir::Remarks& remarks) {
+    std::optional<std::string> failure;
+    llvm::CrashRecoveryContext::Enable();
+    llvm::CrashRecoveryContext context;
+    const bool has_returned = context.RunSafely([&] {
+        try {
+            pass.run(function, remarks);
+        } catch (const std::exception& error) {
+            failure = fmt::format("threw an exception: {}", error.what());
+        } catch (...) {
+            failure = "threw an exception";
+        }
+    });
+    constexpr int first_signal_status = 128;
+    if (!has_returned) failure = fmt::format("crashed: {}", strsignal(context.RetCode - first_signal_status));
+    if (!failure) return std::nullopt;
+    return fmt::format("the plugin's pass '{}', on kernel '{}', {}", pass.description.name, function.kernel.name,
+                       *failure);
+}
+
+/// Invalid IR can name what does not exist.
+std::string print_invalid(const mir::Function& function) {
+    std::string text = "// It is too broken to print.\n";
+    llvm::CrashRecoveryContext().RunSafely([&] {
+        try {
+            text = mir::print(function);
+        } catch (const std::exception&) {
+            return;
+        }
+    });
+    return text;
 }
 
 std::string_view name_of(mir::Stage stage) { return mir::syntax::stages[static_cast<std::size_t>(stage)]; }
@@ -84,16 +120,37 @@ void PassManager::note(const PassDescription& pass, std::string_view kernel,
                        const std::function<std::string()>& print) {
     if (pass.name == options_.stop_after) text_at_stop_ += print();
     if (lists(options_.print_after, pass.name) || (is_on(pass) && lists(options_.print_after, every_pass))) {
-        const std::string_view comment = pass.makes == Language::llvm_ir ? ";" : "//";
-        messages_ += fmt::format("{} {} after {}{}\n{}\n", comment, kernel, pass.name,
-                                 is_on(pass) ? "" : ", which is off", print());
+        show_ir(pass, kernel, is_on(pass) ? "" : ", which is off", print());
     }
 }
 
+void PassManager::show_ir(const PassDescription& pass, std::string_view kernel, std::string_view state,
+                          const std::string& text) {
+    const std::string heading = fmt::format("{} after {}", kernel, pass.name);
+    const unsigned times = ++headings_[heading];
+    messages_ += fmt::format("{} {}{}{}\n{}\n", pass.makes == Language::llvm_ir ? ";" : "//", heading,
+                             times == 1 ? "" : fmt::format(" ({})", times), state, text);
+}
+
+void PassManager::fail(const std::string& fault, bool is_from_plugin) const {
+    if (is_from_plugin) throw InputError(InputError::Formatted{messages_ + format_message({}, "error", fault)});
+    throw std::logic_error(messages_.empty() ? fault : fault + '\n' + messages_);
+}
+
+void PassManager::fail_in(const PassDescription& pass, const mir::Function& function, const std::string& fault,
+                          bool is_from_plugin) {
+    if (asks_for(options_.print_after, pass.name))
+        show_ir(pass, function.kernel.name, ", which failed", print_invalid(function));
+    fail(fault, is_from_plugin);
+}
+
+void PassManager::verify_after(const PassDescription& pass, const mir::Function& function, bool is_from_plugin) {
+    const auto fault = options_.verify_each || is_from_plugin ? fault_after(pass.name, function) : std::nullopt;
+    if (fault) fail_in(pass, function, *fault, is_from_plugin);
+}
+
 void PassManager::note_selected(const mir::Function& function) {
-    if (const auto fault = options_.verify_each ? fault_after(select_pass.name, function) : std::nullopt) {
-        throw std::logic_error(*fault);
-    }
+    verify_after(select_pass, function, false);
     const auto print = [&] { return mir::print(function); };
     for (const select::Choice& choice : select::optional_choices) {
         if (lists(options_.print_after, choice.description.name)) note(choice.description, function.kernel.name, print);
@@ -107,13 +164,17 @@ PassManager::Position PassManager::position_of(std::string_view name) const {
 
 void PassManager::run(const MachinePass& pass, mir::Function& function) {
     mir::Remarks remarks;
-    pass.run(function, remarks);
-    if (options_.verify_each || pass.is_from_plugin) {
-        const std::optional<std::string> fault = fault_after(pass.description.name, function);
-        if (fault && pass.is_from_plugin) throw InputError(*fault);
-        if (fault) throw std::logic_error(*fault);
+    if (!pass.is_from_plugin) {
+        try {
+            pass.run(function, remarks);
+        } catch (const std::logic_error& error) {
+            fail_in(pass.description, function, error.what(), false);
+        }
+    } else if (const auto failure = run_foreign(pass, function, remarks)) {
+        fail_in(pass.description, function, *failure, true);
     }
     show_remarks(pass.description.name, function, remarks);
+    verify_after(pass.description, function, pass.is_from_plugin);
 }
 
 void PassManager::show_remarks(std::string_view pass, const mir::Function& function, const mir::Remarks& remarks) {
@@ -149,7 +210,7 @@ isa::Variant PassManager::generate_code(mir::Function function) {
     const mir::Function original = proves ? function : mir::Function{};
     run_range(position_of("spill"), position_of("lower"), function);
     if (const auto fault = proves ? regalloc::check_allocation(original, function) : std::nullopt) {
-        throw std::logic_error(fmt::format("kernel '{}' is wrongly allocated: {}", function.kernel.name, *fault));
+        fail(fmt::format("kernel '{}' is wrongly allocated: {}", function.kernel.name, *fault), false);
     }
     run_range(position_of("lower"), machine_passes_.end(), function);
     return emit::emit(function);
@@ -168,9 +229,8 @@ void PassManager::run_named(std::string_view name, mir::Function& function) {
                                      name_of(pass->stage), function.kernel.name, name_of(function.stage)));
     }
     run(*pass, function);
-    if (asks_for(options_.print_after, name)) {
-        messages_ += fmt::format("// {} after {}\n{}\n", function.kernel.name, name, mir::print(function));
-    }
+    if (asks_for(options_.print_after, name))
+        show_ir(pass->description, function.kernel.name, "", mir::print(function));
 }
 
 }  // namespace qpulab::compiler

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -41,11 +42,18 @@ private:
     [[nodiscard]] Position position_of(std::string_view name) const;
     void run_range(Position first, Position last, mir::Function& function);
     void run(const MachinePass& pass, mir::Function& function);
+    void verify_after(const PassDescription& pass, const mir::Function& function, bool is_from_plugin);
+    void show_ir(const PassDescription& pass, std::string_view kernel, std::string_view state, const std::string& text);
+    /// The error carries the messages so far, which are wanted most when a pass fails.
+    [[noreturn]] void fail(const std::string& fault, bool is_from_plugin) const;
+    [[noreturn]] void fail_in(const PassDescription& pass, const mir::Function& function, const std::string& fault,
+                              bool is_from_plugin);
 
     const Options& options_;
     std::vector<MachinePass> machine_passes_;
     std::vector<PassDescription> passes_;
     std::string messages_;
+    std::map<std::string, unsigned> headings_;  ///< How often each was shown.
     std::set<std::string> remarks_made_;
     std::string text_at_stop_;
 };
