@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "runtime/bench/document.h"
 #include "runtime/bench/output.h"
 #include "runtime/bench/runner.h"
@@ -48,26 +50,38 @@ unsigned processors_allowed() {
 }
 
 /// Before a long run, not after it.
-void check_outputs(const BenchFlags& flags) {
+void check_outputs(const Request& request, const std::vector<bench::NamedLaunch>& launches) {
     namespace fs = std::filesystem;
+    const BenchFlags& flags = request.bench;
+    if (flags.new_baseline && flags.shard && bench::parse_shard(*flags.shard).count > 1) {
+        throw InputError(
+            "a shard is only a part of a baseline: save each with --json, and then run "
+            "'qpulab bench --merge PARTS... --save-baseline FILE'");
+    }
+    OutputGuard guard(request);
+    for (const bench::NamedLaunch& launch : launches) guard.add_inputs_of(launch.path);
+    // Only a new baseline may replace the old.
+    if (flags.new_baseline) guard.check(*flags.new_baseline);
+    if (flags.baseline) guard.add_input(*flags.baseline);
+    if (flags.csv) guard.check(*flags.csv);
+    if (flags.html) guard.check(*flags.html);
+
+    std::set<fs::path> taken;
     std::error_code ignored;
     for (const auto& output : {flags.csv, flags.html, flags.new_baseline}) {
-        if (!output) continue;
-        if (!fs::is_directory(fs::absolute(*output, ignored).parent_path(), ignored) ||
-            fs::is_directory(*output, ignored)) {
+        if (!output || fs::is_other(*output, ignored)) continue;
+        const fs::path path = fs::absolute(*output, ignored);
+        if (!fs::is_directory(path.parent_path(), ignored) || fs::is_directory(path, ignored)) {
             throw InputError({*output}, "cannot write: it must name a file in a folder that exists");
         }
-        const auto is_output = [&](const std::string& input) { return fs::equivalent(input, *output, ignored); };
-        if (std::ranges::any_of(flags.inputs, is_output) ||
-            (output != flags.new_baseline && flags.baseline && is_output(*flags.baseline))) {
-            throw InputError({*output}, "the output would replace an input");
-        }
+        if (!taken.insert(fs::weakly_canonical(path, ignored)).second)
+            throw InputError({*output}, "two outputs have this name");
     }
 }
 
-bench::Results measure(const Request& request) {
+bench::Results measure(const Request& request, const std::vector<bench::NamedLaunch>& launches) {
     const BenchFlags& flags = request.bench;
-    const bench::Plan plan{.launches = bench::find_launches(flags.inputs),
+    const bench::Plan plan{.launches = launches,
                            .settings = bench::expand_sweeps(flags.sweeps),
                            .conditions = {request.compilation.options(), request.simulation.options(),
                                           request.simulation.board.has_value()},
@@ -99,7 +113,7 @@ bool has_unusable_launch(const bench::Results& results) {
 /// A shard may hold none but new launches. A whole run that matches nothing has the wrong file, and would always pass.
 bool compares_nothing(const bench::Results& results, const bench::Baseline& baseline) {
     return results.shard.count == 1 && std::ranges::none_of(results.results, [&](const bench::Result& result) {
-               return baseline.contains(result.name());
+               return result.baseline || baseline.contains(result.name());
            });
 }
 
@@ -107,12 +121,13 @@ bool compares_nothing(const bench::Results& results, const bench::Baseline& base
 
 int benchmark(const Request& request) {
     const BenchFlags& flags = request.bench;
-    check_outputs(flags);
+    const auto launches = flags.merge ? std::vector<bench::NamedLaunch>{} : bench::find_launches(flags.inputs);
+    check_outputs(request, launches);
     const double threshold = flags.threshold ? bench::parse_threshold(*flags.threshold) : bench::default_threshold;
     const auto baseline = flags.baseline ? std::optional(bench::read_baseline(*flags.baseline)) : std::nullopt;
 
-    bench::Results results = flags.merge ? bench::merge_files(flags.inputs) : measure(request);
-    if (baseline) bench::compare(results, *baseline, threshold);
+    bench::Results results = flags.merge ? bench::merge_files(flags.inputs) : measure(request, launches);
+    const auto doubts = baseline ? bench::compare(results, launches, *baseline, threshold) : std::vector<std::string>{};
 
     const std::string failures = bench::failures_text(results);
     print_message(failures);
@@ -126,6 +141,11 @@ int benchmark(const Request& request) {
                                   result->baseline->cycles, result->run.figures->cycles));
     }
 
+    for (const std::string& doubt : doubts) {
+        print_message(
+            format_message({*flags.baseline}, "error", runtime::printable(doubt) + "; save the baseline again\n"));
+    }
+    if (!doubts.empty()) return unusable_input;
     if (baseline && compares_nothing(results, *baseline)) {
         print_message(format_message({*flags.baseline}, "error", "the baseline names none of these results\n"));
         return unusable_input;

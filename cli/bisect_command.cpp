@@ -7,13 +7,24 @@
 namespace qpulab::cli {
 namespace {
 
-std::string describe(const runtime::Bisection& bisection) {
-    if (!bisection.difference) return fmt::format("No pass changes the result, in {} builds.\n", bisection.builds);
+std::string verdict(const runtime::Bisection& bisection) {
+    if (!bisection.difference) {
+        return fmt::format("No pass changes the result{}, in {} builds.\n",
+                           bisection.small_changes.empty() ? "" : " by more than that", bisection.builds);
+    }
     if (!bisection.pass)
         return fmt::format("The launch fails with every optional pass off:\n  {}\n", *bisection.difference);
     return fmt::format(
         "'{0}' is the first pass to change the result:\n  {1}\nSee what it did with --print-after {0}.\n",
         *bisection.pass, *bisection.difference);
+}
+
+std::string describe(const runtime::Bisection& bisection) {
+    std::string text;
+    for (const auto& [pass, difference] : bisection.small_changes) {
+        text += fmt::format("'{}' changes floats, but by no more than rounding might:\n  {}\n", pass, difference);
+    }
+    return text + verdict(bisection);
 }
 
 }  // namespace

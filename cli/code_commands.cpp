@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "isa/code_file.h"
 #include "isa/disassembler.h"
 #include "isa/program_file.h"
@@ -32,16 +33,11 @@ std::string format_of(const Request& request, std::string_view usual) {
     return std::string(extension == isa::program_file_extension ? "program" : usual);
 }
 
-void protect_input(const Request& request, const fs::path& input) {
-    std::error_code ignored;
-    if (request.output && fs::equivalent(*request.output, input, ignored)) {
-        throw InputError({*request.output}, "the output would replace the input");
-    }
-}
-
 void write_output(const Request& request, std::string_view format, std::string_view bytes) {
     if (request.output && request.output != "-") {
-        protect_input(request, request.file);
+        OutputGuard guard(request);
+        guard.add_inputs_of(request.file);
+        guard.check(*request.output);
         write_file(*request.output, bytes);
     } else if (format == "bin" && isatty(STDOUT_FILENO) != 0) {
         throw InputError("binary code is not for a terminal: name a file with -o");
@@ -97,7 +93,6 @@ Input read_input(const Request& request) {
     input.launch = runtime::read_launch_file(request.file);
     if (request.kernel) input.launch->kernel = request.kernel;
     input.source = input.launch->source;
-    protect_input(request, input.source);
     const std::vector<isa::Guard> general = input.options.guards;
     input.options = runtime::options_for(*input.launch, request.compilation.options());
     for (const isa::Guard& guard : general) {

@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <map>
 #include <span>
 
@@ -24,6 +25,18 @@ CLI::Validator one_of(const Names& names) {
                 return std::ranges::find(names, given) != names.end() ? "" : unknown_name("choice", given, names);
             },
             ""};
+}
+
+/// `--remarks` needs no value, so a pass's name after it would be taken for a file's.
+void check_remarks(std::span<char* const> words) {
+    const auto flag = std::ranges::find(words, std::string_view("--remarks"));
+    if (flag == words.end() || flag + 1 == words.end()) return;
+    const std::string next = flag[1];
+    std::error_code ignored;
+    if (next.starts_with('-') || next.find_first_of("./") != std::string::npos ||
+        std::filesystem::exists(next, ignored))
+        return;
+    throw InputError("there is no file '" + next + "'; to name a pass, write --remarks=" + next);
 }
 
 class CommandLine {
@@ -49,6 +62,7 @@ public:
         char** const end = argv + argc;
         char** const dashes =
             argc > 1 && argv[1] == std::string_view("exec") ? std::find(argv, end, std::string_view("--")) : end;
+        check_remarks({argv, dashes});
         try {
             app_.parse(static_cast<int>(dashes - argv), argv);
         } catch (const CLI::Success& help_or_version) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "runtime/capture/replay.h"
 #include "runtime/profile/json.h"
 #include "runtime/profile/text.h"
@@ -93,14 +94,16 @@ std::string render_report(const Request& request, const Simulated& simulated) {
 }  // namespace
 
 int run(const Request& request) {
-    std::error_code ignored;
-    if (request.trace && std::filesystem::equivalent(*request.trace, request.file, ignored)) {
-        throw InputError({*request.trace}, "the output would replace the input");
-    }
+    OutputGuard guard(request);
+    if (request.trace || request.save_folder) guard.add_inputs_of(request.file);
+    if (request.trace) guard.check(*request.trace);
     const Simulated simulated = simulate(request);
     const auto& [report, buffers, warnings] = simulated.result;
     print_message(warnings);
-    if (request.save_folder) runtime::save_buffers(buffers, *request.save_folder);
+    if (request.save_folder) {
+        for (const runtime::Buffer& buffer : buffers) guard.check(runtime::saved_path(buffer, *request.save_folder));
+        runtime::save_buffers(buffers, *request.save_folder);
+    }
     if (request.trace) write_trace(*simulated.subject, report, *request.trace);
     print_message(runtime::to_text(report.diagnostics));
     print(render_report(request, simulated));

@@ -7,7 +7,8 @@ qpulab_library(emulator
         machine.cpp memory.cpp memory_system.cpp operation.cpp registers.cpp report.cpp results.cpp sfu.cpp slice.cpp
         steps.cpp synchronisation.cpp system_bus.cpp texture.cpp texture_layout.cpp tmu.cpp transfer.cpp
         uniforms.cpp units.cpp v3d_registers.cpp vpm.cpp
-        checks/checks.cpp checks/races.cpp checks/shadow_alu.cpp checks/shadow_qpu.cpp checks/uninitialised.cpp
+        checks/checks.cpp checks/races.cpp checks/shadow_alu.cpp checks/shadow_qpu.cpp checks/tile_lifetimes.cpp
+        checks/uninitialised.cpp
     USES qpulab_isa)
 target_link_libraries(qpulab_emulator PRIVATE hwy::hwy tomlplusplus::tomlplusplus)
 # SSSE3 would add a fifth to the build of the SIMD steps, for processors from before 2008.

@@ -8,27 +8,35 @@
 namespace qpulab::runtime {
 namespace {
 
-constexpr Tolerance rounding{.absolute = 1e-3, .relative = 1e-3, .floats_only = true};
-
 std::optional<std::string> first_error(const Report& report) {
     const auto error = std::ranges::find(report.diagnostics, emulator::Severity::error, &Diagnostic::severity);
     if (error == report.diagnostics.end()) return std::nullopt;
     return error->kind + ": " + error->message;
 }
 
-std::optional<std::string> difference_from(const RunResult& reference, const LaunchFile& launch,
-                                           const compiler::Options& compilation, const SimulationOptions& simulation) {
+std::optional<std::string> first_difference(const std::vector<Buffer>& buffers, const std::vector<Buffer>& expected,
+                                            const Tolerance& tolerance) {
+    for (std::size_t index = 0; index < buffers.size(); ++index) {
+        if (auto found = describe_difference(buffers[index], expected[index].bytes, tolerance)) return found;
+    }
+    return std::nullopt;
+}
+
+struct Attempt {
+    std::vector<Buffer> buffers;
+    std::optional<std::string> fault;
+};
+
+Attempt attempt(const RunResult& reference, const LaunchFile& launch, const compiler::Options& compilation,
+                const SimulationOptions& simulation) {
     try {
-        const RunResult result = run_launch(launch, compilation, simulation);
-        if (auto error = first_error(result.report)) return error;
-        for (std::size_t index = 0; index < result.buffers.size(); ++index) {
-            if (auto found = describe_difference(result.buffers[index], reference.buffers[index].bytes, rounding))
-                return found;
-        }
-        return std::nullopt;
+        RunResult result = run_launch(launch, compilation, simulation);
+        std::optional<std::string> fault = first_error(result.report);
+        if (!fault) fault = first_difference(result.buffers, reference.buffers, between_builds);
+        return {std::move(result.buffers), std::move(fault)};
     } catch (const std::exception& error) {
         // It compiled without this pass, so the pass is at fault whatever the error blames.
-        return error.what();
+        return {.fault = error.what()};
     }
 }
 
@@ -45,12 +53,19 @@ Bisection bisect(const LaunchFile& launch, compiler::Options compilation, Simula
     // A pass that makes a loop endless should not cost the whole of the usual limit.
     constexpr emulator::Cycle patience = 100;
     simulation.max_cycles = std::min(simulation.max_cycles, patience * reference.report.results.cycles);
+    std::vector<Buffer> previous = reference.buffers;
     for (const compiler::PassDescription& pass : passes) {
         if (bisection.difference) break;
         if (pass.optional) {
             compilation.stop_after = pass.name;
-            bisection.difference = difference_from(reference, launch, compilation, simulation);
-            if (bisection.difference) bisection.pass = pass.name;
+            Attempt next = attempt(reference, launch, compilation, simulation);
+            if (next.fault) {
+                bisection.difference = next.fault;
+                bisection.pass = pass.name;
+            } else if (const auto change = first_difference(next.buffers, previous, {})) {
+                bisection.small_changes.push_back({std::string(pass.name), *change});
+            }
+            previous = std::move(next.buffers);
             ++bisection.builds;
         }
         if (pass.name == last) break;

@@ -22,10 +22,13 @@ void LaunchChecks::issuing(const emulator::Site& site, const isa::Instruction& i
                            const emulator::Registers& registers) {
     Checks::issuing(site, instruction, registers);
     const std::uint32_t index = (site.pc - emulator::physical(launch_.dispatch.code)) / isa::instruction_bytes;
-    if (teams_.empty() || std::ranges::find(debug_.barriers, index, &isa::Residence::begin) == debug_.barriers.end())
-        return;
+    const bool is_barrier =
+        !teams_.empty() && std::ranges::find(debug_.barriers, index, &isa::Residence::begin) != debug_.barriers.end();
+    if (!is_barrier && launch_.dispatch.scratch.empty()) return;
     const emulator::QpuView qpu = launch_.machine.qpu(site.qpu);
     const DebugState state(qpu, debug_, launch_.dispatch);
+    move_to(site.qpu, {state.tiles_left(), std::ranges::find(debug_.spills, index) != debug_.spills.end()});
+    if (!is_barrier) return;
     if (const auto mask = state.read(debug_.barriers)) check_lanes(site, *mask);
     check_team({site, state.tiles_left()});
 }

@@ -8,8 +8,8 @@
 
 namespace qpulab::runtime {
 
-/// The emulator's checks, told which memory starts uninitialised; and one that needs to know the work-groups: that all
-/// of a group's work-items reach the same barriers.
+/// The emulator's checks, told which memory starts each tile uninitialised; and one that needs to know the work-groups:
+/// that all of a group's work-items reach the same barriers.
 class LaunchChecks : public emulator::Checks {
 public:
     explicit LaunchChecks(PreparedLaunch& launch);

@@ -24,6 +24,14 @@ void upload_buffers(PreparedLaunch& launch) {
     }
 }
 
+/// A variant that keeps local memory in the VPM reads and rewrites whole rows, so no check could tell its accesses
+/// apart.
+void keep_checkable_variants(isa::Kernel& kernel, const LaunchFile& file) {
+    std::erase_if(kernel.variants, [](const isa::Variant& variant) { return variant.guard.local_in_vpm; });
+    if (kernel.variants.empty())
+        file.fail_at("source", "--check needs a variant that keeps local memory out of the VPM");
+}
+
 void prepare_kernel(PreparedLaunch& launch, const LaunchFile& file, std::uint32_t qpus) {
     if (!file.range) file.settings.fail("the launch file gives no range: add global = [WORK_ITEMS] above [args]");
     const bool is_vc4c = launch.variant().vc4c.has_value();
@@ -91,7 +99,9 @@ PreparedLaunch prepare_launch(const LaunchFile& launch, const isa::Program& prog
     PreparedLaunch prepared{.machine = emulator::Machine(options.board, options.machine()),
                             .timed = options.timed,
                             .check = options.check,
+                            .jitter = options.jitter,
                             .kernel = kernel_for(launch, program)};
+    if (options.check) keep_checkable_variants(prepared.kernel, launch);
     const std::optional<std::uint32_t> qpus = options.qpus ? options.qpus : launch.qpus;
     if (prepared.variant().tiling == isa::Tiling::none) {
         prepare_assembly(prepared, launch, qpus.value_or(1));
@@ -119,6 +129,7 @@ RunResult finish_launch(PreparedLaunch launch) {
     report.kernel = launch.kernel.name;
     report.shape = shape_of(launch.dispatch);
     report.timed = launch.timed;
+    report.jitter = launch.jitter;
     report.lanes_in_mask = lanes_in_mask;
     report.simulate_seconds = simulate_seconds;
 
@@ -145,13 +156,15 @@ RunResult run_launch(const LaunchFile& launch, const compiler::Options& compilat
     return result;
 }
 
+std::filesystem::path saved_path(const Buffer& buffer, const std::filesystem::path& folder) {
+    std::string name = buffer.name;
+    std::ranges::replace(name, '/', '_');  // a launch file can give a buffer any name
+    return folder / (name + ".npy");
+}
+
 void save_buffers(const std::vector<Buffer>& buffers, const std::filesystem::path& folder) {
     create_folder(folder);
-    for (const Buffer& buffer : buffers) {
-        std::string name = buffer.name;
-        std::ranges::replace(name, '/', '_');  // a launch file can give a buffer any name
-        write_file(folder / (name + ".npy"), encode_npy(buffer));
-    }
+    for (const Buffer& buffer : buffers) write_file(saved_path(buffer, folder), encode_npy(buffer));
 }
 
 }  // namespace qpulab::runtime

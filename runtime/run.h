@@ -36,6 +36,7 @@ struct PreparedLaunch {
     emulator::Machine machine;
     bool timed = true;
     bool check = false;
+    std::optional<std::uint32_t> jitter;
     isa::Kernel kernel;
     Arguments arguments;
     std::vector<emulator::Address> addresses;  ///< Of each of the buffers.
@@ -63,7 +64,10 @@ struct RunResult {
                                    const SimulationOptions& simulation = {},
                                    const std::function<void(const PreparedLaunch&)>& on_prepared = {});
 
-/// Writes each buffer to `folder/<name>.npy`.
+/// `folder/<name>.npy`.
+[[nodiscard]] std::filesystem::path saved_path(const Buffer& buffer, const std::filesystem::path& folder);
+
+/// Writes each buffer to its saved_path().
 void save_buffers(const std::vector<Buffer>& buffers, const std::filesystem::path& folder);
 
 }  // namespace qpulab::runtime

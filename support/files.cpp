@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
@@ -41,10 +42,23 @@ std::error_code replace(const fs::path& path, std::string_view bytes) {
     return error;
 }
 
+std::string read_pipe(const fs::path& path, std::uintmax_t limit) {
+    std::ifstream pipe(path, std::ios::binary);
+    std::string bytes;
+    for (std::array<char, 4096> piece{}; pipe && bytes.size() <= limit; bytes.append(piece.data(), pipe.gcount())) {
+        pipe.read(piece.data(), piece.size());
+    }
+    if (bytes.size() > limit)
+        throw InputError({path.string()}, fmt::format("the pipe has more than the limit of {} bytes", limit));
+    if (!pipe.eof()) fail(path, "read", last_error());
+    return bytes;
+}
+
 }  // namespace
 
 std::string read_file(const fs::path& path, std::uintmax_t limit) {
     std::error_code error;
+    if (fs::is_fifo(path, error)) return read_pipe(path, limit);
     const std::uintmax_t size = fs::file_size(path, error);
     if (error) fail(path, "read", error);
     if (size > limit) {

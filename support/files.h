@@ -10,7 +10,7 @@ namespace qpulab {
 inline constexpr std::uintmax_t max_text_bytes = std::uintmax_t{64} << 20;
 inline constexpr std::uintmax_t max_file_bytes = std::uintmax_t{1} << 30;
 
-/// A regular file's bytes. Throws InputError with the cause, and before reading if there are more than `limit`.
+/// The bytes of a regular file or a pipe. Throws InputError with the cause, and at once if there are more than `limit`.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path, std::uintmax_t limit = max_file_bytes);
 
 /// A UTF-8 file's text, without a byte-order mark.

@@ -18,8 +18,11 @@ public:
 
     /// See UninitialisedCheck::add_scratch().
     void add_scratch(Address start) { uninitialised_.add_scratch(start); }
+    /// See UninitialisedCheck::move_to().
+    void move_to(unsigned qpu, const TilePosition& position) { uninitialised_.move_to(qpu, position); }
 
     [[nodiscard]] bool follows_instructions() const override { return true; }
+    [[nodiscard]] bool finds_races() const override { return true; }
     void started_program(const Site& site, std::uint64_t program) override;
     void issuing(const Site& site, const isa::Instruction& instruction, const Registers& registers) override;
     void read_uniform(const Site& site, Address address) override;

@@ -36,26 +36,41 @@ void UninitialisedCheck::looked_up(const Site& site, const Lanes& addresses) {
     ShadowQpu& qpu = qpus_[site.qpu];
     Shadow& result =
         qpu.lookups[qpu.tmu_written].emplace_back(Shadow{.doubt = {site, "loaded it from memory that had no value"}});
-    for (unsigned lane = 0; lane < lane_count; ++lane)
-        result.unknown[lane] = shadow_memory_.read_word(addresses[lane] & ~3U);
+    for (unsigned lane = 0; lane < lane_count; ++lane) {
+        const Address word = addresses[lane] & ~3U;
+        result.unknown[lane] = lifetimes_.has_expired(site.qpu, word) ? ~0U : shadow_memory_.read_word(word);
+    }
+}
+
+bool UninitialisedCheck::is_scratch(Address address) const {
+    const Region* region = memory_.region_at(address);
+    return region != nullptr && std::ranges::find(scratch_, region->start) != scratch_.end();
+}
+
+/// Also before a store, which may be to only a part of a word.
+void UninitialisedCheck::forget_earlier_tiles(unsigned qpu, const Transfer& transfer, unsigned row) {
+    const Address start = transfer.address(row);
+    for (Address word = start & ~3U; word < start + transfer.row_bytes(); word += 4) {
+        if (lifetimes_.has_expired(qpu, word)) shadow_memory_.write(word, std::vector(4, std::byte{0xff}));
+        if (transfer.direction() == Direction::write) lifetimes_.wrote(qpu, word);
+    }
 }
 
 void UninitialisedCheck::started_transfer(const Site& site, const Transfer& transfer) {
     for (unsigned row = 0; row < transfer.rows(); ++row) {
+        const bool is_in_scratch = is_scratch(transfer.address(row));
+        if (is_in_scratch) forget_earlier_tiles(site.qpu, transfer, row);
         transfer.move_row(row, vpm_, shadow_memory_);
-        if (transfer.direction() == Direction::write) {
-            check_stored_row(site, transfer, row);
-        } else {
+        if (transfer.direction() == Direction::read) {
             row_doubts_[transfer.words(row).row(0)] = {site, "loaded it from memory that had no value"};
+        } else if (!is_in_scratch) {
+            check_stored_row(site, transfer, row);
         }
     }
 }
 
 void UninitialisedCheck::check_stored_row(const Site& site, const Transfer& transfer, unsigned row) {
     const Address start = transfer.address(row);
-    const Region* region = memory_.region_at(start);
-    if (region != nullptr && std::ranges::find(scratch_, region->start) != scratch_.end()) return;
-
     std::vector<std::byte> unknown(transfer.row_bytes());
     shadow_memory_.read(start, unknown);
     const auto first = std::ranges::find_if(unknown, [](std::byte bits) { return bits != std::byte{}; });

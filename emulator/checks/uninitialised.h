@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "emulator/checks/shadow_qpu.h"
+#include "emulator/checks/tile_lifetimes.h"
 #include "emulator/memory.h"
 #include "emulator/transfer.h"
 
@@ -16,6 +17,8 @@ public:
 
     /// Says that the host gives the region at `start` no contents, and reads none back: it may hold anything.
     void add_scratch(Address start);
+    /// Once this has been said, what is stored in scratch memory lasts only for its tile.
+    void move_to(unsigned qpu, const TilePosition& position) { lifetimes_.move_to(qpu, position); }
 
     void started_program(unsigned qpu) { qpus_[qpu] = {}; }
     void issuing(const Site& site, const isa::Instruction& instruction, const Registers& registers);
@@ -25,6 +28,8 @@ public:
     void started_transfer(const Site& site, const Transfer& transfer);
 
 private:
+    [[nodiscard]] bool is_scratch(Address address) const;
+    void forget_earlier_tiles(unsigned qpu, const Transfer& transfer, unsigned row);
     void check_stored_row(const Site& site, const Transfer& transfer, unsigned row);
 
     const Memory& memory_;
@@ -34,6 +39,7 @@ private:
     std::array<Doubt, vpm_rows> row_doubts_{};
     Memory shadow_memory_;
     std::vector<Address> scratch_;
+    TileLifetimes lifetimes_;
 };
 
 }  // namespace qpulab::emulator

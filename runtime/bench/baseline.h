@@ -3,7 +3,9 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "runtime/bench/launches.h"
 #include "runtime/bench/results.h"
 
 namespace qpulab::bench {
@@ -16,7 +18,10 @@ inline constexpr double default_threshold = 1;
 /// A percentage, with or without its sign. Throws InputError.
 [[nodiscard]] double parse_threshold(const std::string& text);
 
-/// Marks each result that takes more than `threshold` percent more cycles than its namesake.
-void compare(Results& results, const Baseline& baseline, double threshold);
+/// Marks each result that takes more than `threshold` percent more cycles than in the baseline. A launch's name has as
+/// many folders as its namesakes call for, so there it may have others; `launches` tell which, where they are known.
+/// Returns a sentence on each result that may or may not be in the baseline, and so was not compared.
+[[nodiscard]] std::vector<std::string> compare(Results& results, const std::vector<NamedLaunch>& launches,
+                                               const Baseline& baseline, double threshold);
 
 }  // namespace qpulab::bench

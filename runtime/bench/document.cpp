@@ -97,6 +97,7 @@ Json result_json(const Result& result, bool is_best) {
     if (result.ablation) {
         Json& ablation = json["ablation"] = Json::object();
         for (const auto& [pass, run] : *result.ablation) ablation[pass] = Json::parse(run.json);
+        json["passes_not_run"] = result.passes_not_run;
     }
     return json;
 }
@@ -111,8 +112,10 @@ Result read_result(Json json) {
         for (const auto& [pass, run] : json.at("ablation").items()) {
             result.ablation->emplace_back(pass, read_measurement(run));
         }
+        result.passes_not_run = json.value("passes_not_run", result.passes_not_run);
     }
-    for (const char* key : {"name", "launch", "settings", "best", "baseline", "ablation"}) json.erase(key);
+    for (const char* key : {"name", "launch", "settings", "best", "baseline", "ablation", "passes_not_run"})
+        json.erase(key);
     result.run = read_measurement(std::move(json));
     return result;
 }
@@ -157,6 +160,12 @@ std::string with_results(const Json& head, const std::vector<std::string>& resul
 }  // namespace
 
 Measurement measurement_of(std::string_view report) { return read_measurement(Json::parse(report)); }
+
+Measurement without_floor(const Measurement& run) {
+    Json report = Json::parse(run.json);
+    report.erase("profile");
+    return read_measurement(std::move(report));
+}
 
 std::string to_json(const Results& results) {
     Json head{{"format", format},

@@ -13,6 +13,7 @@ namespace qpulab::bench {
 
 /// From the document that `run --json` prints. A run that failed loses its cycles and seconds.
 [[nodiscard]] Measurement measurement_of(std::string_view report);
+[[nodiscard]] Measurement without_floor(const Measurement& run);
 
 [[nodiscard]] std::string to_json(const Results& results);
 

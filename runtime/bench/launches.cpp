@@ -36,7 +36,7 @@ std::vector<fs::path> launches_below(const fs::path& folder) {
         for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
             if (entry->path().filename().string().starts_with('.')) {
                 entry.disable_recursion_pending();
-            } else if (!entry->is_directory() && may_be_launch(entry->path())) {
+            } else if (!entry->is_directory() && !entry->is_fifo() && may_be_launch(entry->path())) {
                 found.push_back(entry->path());
             }
         }
@@ -76,6 +76,16 @@ void give_names(std::vector<NamedLaunch>& launches) {
 
 }  // namespace
 
+std::vector<std::string> longer_names(const NamedLaunch& launch) {
+    std::vector<std::string> names;
+    const fs::path whole = fs::absolute(launch.path).lexically_normal();
+    for (auto folders = static_cast<std::size_t>(std::distance(whole.begin(), whole.end())); folders-- > 0;) {
+        std::string name = name_with(launch.path, folders);
+        if (name.size() > launch.name.size()) names.push_back(std::move(name));
+    }
+    return names;
+}
+
 std::vector<NamedLaunch> find_launches(const std::vector<std::string>& files_and_folders) {
     std::vector<NamedLaunch> launches;
     std::set<fs::path> seen;
@@ -83,6 +93,8 @@ std::vector<NamedLaunch> find_launches(const std::vector<std::string>& files_and
         std::error_code error;
         const fs::file_status status = fs::status(given, error);
         if (error) throw InputError({given}, "cannot read: " + error.message());
+        if (fs::is_fifo(status))
+            throw InputError({given}, "'bench' reads a launch more than once, so it cannot be a pipe");
         const fs::path extension = fs::path(given).extension();
         if (extension == ".json") throw InputError({given}, "saved results are read with --merge or --baseline");
         if (extension == ".cl" || extension == ".qasm") {

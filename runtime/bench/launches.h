@@ -12,6 +12,9 @@ struct NamedLaunch {
     std::filesystem::path path;
 };
 
+/// What a launch would be named among more namesakes, longest first.
+[[nodiscard]] std::vector<std::string> longer_names(const NamedLaunch& launch);
+
 /// The files given, and the launch files and captures in and below the folders given, each once. Throws InputError if
 /// one is missing or a folder has none.
 [[nodiscard]] std::vector<NamedLaunch> find_launches(const std::vector<std::string>& files_and_folders);

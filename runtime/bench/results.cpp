@@ -95,6 +95,7 @@ std::vector<PassWorth> pass_worths(const Results& results) {
     for (const Result& result : results.results) {
         if (!result.ablation || !result.run.figures) continue;
         for (const auto& [pass, run] : *result.ablation) {
+            if (std::ranges::count(result.passes_not_run, pass) != 0) continue;
             if (run.figures) by_pass[pass].emplace_back(&result, &*run.figures);
         }
     }

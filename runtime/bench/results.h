@@ -61,6 +61,7 @@ struct Result {
     Measurement run;
     /// The run without each optional pass, if they were asked for.
     std::optional<std::vector<std::pair<std::string, Measurement>>> ablation;
+    std::vector<std::string> passes_not_run;  ///< Those of the ablation that were off already.
     std::optional<Comparison> baseline;
 
     /// `saxpy`, or `sgemm[TILE=8,qpus=4]`.

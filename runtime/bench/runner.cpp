@@ -119,7 +119,8 @@ private:
         if (!plan_.ablates) return;
         result.ablation.emplace();
         if (!outcome.was_compiled || !result.run.figures) return;
-        for (const std::string& pass : passes_) result.ablation->emplace_back(pass, Measurement{});
+        for (const std::string& pass : passes_) result.ablation->emplace_back(pass, without_floor(result.run));
+        result.passes_not_run = passes_left_out(trial);
         if (!is_sweep() && !states_expectations(trial.path)) {
             references_[launch] = std::move(outcome).as_reference("the run with every pass");
         }
@@ -127,7 +128,7 @@ private:
 
     void ablate(std::size_t index, std::size_t pass) {
         Result& result = results_[index];
-        if (result.ablation->empty()) return;
+        if (result.ablation->empty() || std::ranges::count(result.passes_not_run, passes_[pass]) != 0) return;
         Trial trial = trial_of(launch_of_[index], result.settings);
         std::erase(trial.conditions.compilation.enabled_passes, passes_[pass]);
         trial.conditions.compilation.disabled_passes.push_back(passes_[pass]);

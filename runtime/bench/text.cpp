@@ -18,13 +18,17 @@ std::string ablations_text(const Results& results) {
     for (const Result& result : results.results) {
         if (!result.ablation || result.ablation->empty() || !result.run.figures) continue;
         const runtime::Table table = ablation_table(result);
-        const std::size_t idle = result.ablation->size() + 1 - table.rows.size();
-        text += fmt::format("\n{}, with each pass off in turn{}\n{}", printable(result.name()),
-                            idle == 0 ? "" : fmt::format("; {} of them made no difference", idle), to_text(table));
+        const std::size_t not_run = result.passes_not_run.size();
+        const std::size_t idle = result.ablation->size() + 1 - table.rows.size() - not_run;
+        text += fmt::format("\n{}, with each pass off in turn{}{}\n{}", printable(result.name()),
+                            idle == 0 ? "" : fmt::format("; {} of them made no difference", idle),
+                            not_run == 0 ? "" : fmt::format("; these options leave {} off already", not_run),
+                            to_text(table));
         ++ablated;
     }
-    if (ablated < 2) return text;
-    return text + "\nWhat each pass is worth: geometric means\n" + to_text(worth_table(pass_worths(results)));
+    const std::vector<PassWorth> worths = pass_worths(results);
+    if (ablated < 2 || worths.empty()) return text;
+    return text + "\nWhat each pass is worth: geometric means\n" + to_text(worth_table(worths));
 }
 
 std::string indented(const std::string& message) {

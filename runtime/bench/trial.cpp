@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/pass_manager.h"
 #include "runtime/bench/document.h"
 #include "runtime/capture/replay.h"
 #include "runtime/load_program.h"
@@ -101,6 +102,17 @@ Outcome run_trial(const Trial& trial, const std::optional<Reference>& reference)
     } catch (const std::exception& error) {
         return failed("internal", std::string("internal error in qpulab: ") + error.what());
     }
+}
+
+std::vector<std::string> passes_left_out(const Trial& trial) {
+    const compiler::Options options =
+        runtime::options_for(runtime::read_launch_file(trial.path), trial.conditions.compilation);
+    const compiler::PassManager manager(options);
+    std::vector<std::string> names;
+    for (const compiler::PassDescription& pass : manager.passes()) {
+        if (!manager.is_on(pass)) names.emplace_back(pass.name);
+    }
+    return names;
 }
 
 bool states_expectations(const std::filesystem::path& path) {

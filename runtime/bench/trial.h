@@ -40,4 +40,7 @@ struct Outcome {
 /// Whether the launch file has an `[expect]` that judges its results.
 [[nodiscard]] bool states_expectations(const std::filesystem::path& path);
 
+/// The optional passes that do not run in a trial, which must be of a launch file that compiles.
+[[nodiscard]] std::vector<std::string> passes_left_out(const Trial& trial);
+
 }  // namespace qpulab::bench

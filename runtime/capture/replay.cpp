@@ -30,7 +30,8 @@ RunResult replay(const Capture& capture, std::optional<std::size_t> only) {
     Report total{.kernel = capture.program,
                  .shape = only ? fmt::format("launch {} of {}", last, launches) : count_of(launches, "launch"),
                  .board = capture.board,
-                 .timed = capture.options.timed};
+                 .timed = capture.options.timed,
+                 .jitter = capture.options.jitter};
     const CpuTimer timer;
     Gpu gpu{emulator::Machine(capture.board, capture.options)};
     std::size_t ended = 0;

@@ -27,6 +27,9 @@ struct Tolerance {
     bool floats_only = false;
 };
 
+/// What two right builds of one kernel may differ by: a constant that is folded rounds otherwise than the chip.
+inline constexpr Tolerance between_builds{.absolute = 1e-3, .relative = 1e-3, .floats_only = true};
+
 /// Says how many scalars of `actual` differ from `expected`, which is as long, and shows the first few.
 /// Padding is not compared. Zeros of either sign are equal, and so are all NaNs.
 [[nodiscard]] std::optional<std::string> describe_difference(const Buffer& actual, const Bytes& expected,

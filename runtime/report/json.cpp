@@ -92,6 +92,7 @@ std::string to_json(const Report& report) {
         {"format", format},
         {"kernel", report.kernel},
         {"board", report.board.name},
+        {"jitter", or_null(report.jitter)},
         {"passed", !report.failed()},
         {"cycles", results.cycles},
         {"seconds", report.seconds()},
@@ -139,11 +140,14 @@ std::string to_json(const std::vector<compiler::PassDescription>& passes) {
 }
 
 std::string to_json(const Bisection& bisection) {
-    const auto or_null = [](const std::optional<std::string>& text) { return text ? Json(*text) : Json(); };
+    Json small_changes = Json::array();
+    for (const auto& [pass, difference] : bisection.small_changes)
+        small_changes.push_back({{"pass", pass}, {"difference", difference}});
     return dump({{"format", format},
                  {"passed", !bisection.difference},
                  {"pass", or_null(bisection.pass)},
                  {"difference", or_null(bisection.difference)},
+                 {"small_changes", small_changes},
                  {"builds", bisection.builds}});
 }
 

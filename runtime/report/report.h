@@ -43,6 +43,7 @@ struct Report {
     std::string shape;  ///< "3072 work-items in groups of 16".
     emulator::Board board;
     bool timed = true;
+    std::optional<std::uint32_t> jitter;  ///< Its seed.
     double launch_seconds = 0;
     /// Without its diagnostics, which are below.
     emulator::Results results;

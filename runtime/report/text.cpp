@@ -54,6 +54,8 @@ std::string summary(const Report& report) {
     const emulator::Results& results = report.results;
     const std::uint64_t issued = results.instructions_executed();
     std::string text = row("Cycles", with_commas(results.cycles) + (report.timed ? "" : ", with no unit's latency"));
+    if (report.jitter)
+        text += row("Jitter", fmt::format("seed {}, so these figures say nothing of a board", *report.jitter));
     if (report.timed) {
         text += row("Time", fmt::format("{} on the QPUs, {} with launching", format_seconds(report.seconds()),
                                         format_seconds(report.seconds() + report.launch_seconds)));

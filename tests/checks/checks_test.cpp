@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "runtime/load_program.h"
 #include "runtime/report/text.h"
 #include "tests/oracle/oracle.h"
 #include "tests/oracle/process.h"
@@ -92,6 +93,81 @@ TEST(UninitialisedCheck, KnowsLocalAndPrivateMemory) {
                 ElementsAre("uninitialised 4 3"));
 }
 
+/// Each team runs several groups. The body starts on line 2.
+std::vector<std::string> check_many_groups(const std::string& body, int group) {
+    const std::string source =
+        "kernel void k(global int* out) { int id = get_global_id(0), me = get_local_id(0), last = id >= 960;\n" + body +
+        "}";
+    const std::string launch = fmt::format("global = [1024]\nlocal = [{}]\nargs.out = {{ count = 1024 }}", group);
+    return findings(run_text("k.cl", source, launch, {.check = true}));
+}
+
+TEST(UninitialisedCheck, AGroupInheritsNoLocalMemoryFromTheOneBefore) {
+    const auto reverse = [](const std::string& type, const std::string& writers) {
+        return check_many_groups(fmt::format("local {} t[64]; if ({}) t[me] = id; barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                             "int x = t[63 - me];\nout[id] = x;",
+                                             type, writers),
+                                 64);
+    };
+    for (const char* type : {"int", "char"}) {
+        EXPECT_THAT(reverse(type, "id >= 0"), IsEmpty());
+        EXPECT_THAT(reverse(type, "!last"), ElementsAre("uninitialised 4 3"));
+        EXPECT_THAT(reverse(type, "!last || me != 5"), ElementsAre("uninitialised 4 3"));
+    }
+}
+
+TEST(UninitialisedCheck, ATileInheritsNoPrivateMemoryFromTheOneBefore) {
+    const auto pick = [](const std::string& count) {
+        return check_many_groups("int p[100]; for (int j = 0; j < (" + count +
+                                     "); ++j) p[j] = j * id;\n"
+                                     "int x = p[id * 7 % 100];\nout[id] = x;",
+                                 16);
+    };
+    EXPECT_THAT(pick("100 + out[id]"), IsEmpty());
+    EXPECT_THAT(pick("last ? 3 : 100"), ElementsAre("uninitialised 4 3"));
+}
+
+TEST(UninitialisedCheck, ValuesSpilledBeforeTheFirstTileServeThemAll) {
+    std::string parameters;
+    std::string launch = "global = [1024]\nargs.out = { count = 1024 }\n";
+    std::string sum = "0";
+    for (int i = 0; i < 100; ++i) {
+        parameters += fmt::format(", int a{}", i);
+        launch += fmt::format("args.a{0} = {0}\n", i);
+        sum += fmt::format(" + (id ^ a{})", i);
+    }
+    const auto result = run_text(
+        "k.cl",
+        fmt::format("kernel void k(global int* out{}) {{ int id = get_global_id(0); out[id] = {}; }}", parameters, sum),
+        launch, {.check = true});
+    EXPECT_GT(result.report.code.spills, 0U);
+    EXPECT_THAT(findings(result), IsEmpty());
+}
+
+TEST(Checks, SkipAVariantThatKeepsLocalMemoryInTheVpm) {
+    const ScratchFolder folder;
+    folder.write("k.cl", "kernel void k(global int* out) { out[get_global_id(0)] = 1; }");
+    const auto launch =
+        runtime::read_launch_file(folder.write("k.toml", "source = 'k.cl'\nglobal = [16]\nargs.out = { count = 16 }"));
+    isa::Program program = runtime::load_program(launch, {}).program;
+    std::vector<isa::Variant>& variants = program.kernels[0].variants;
+    variants.front().guard.local_in_vpm = true;
+    EXPECT_TRUE(prepare_launch(launch, program, {}).variant().guard.local_in_vpm);
+    EXPECT_FALSE(prepare_launch(launch, program, {.check = true}).variant().guard.local_in_vpm);
+    variants.resize(1);
+    EXPECT_THROW((void)prepare_launch(launch, program, {.check = true}), InputError);
+}
+
+TEST(RaceCheck, ReportsOnceARaceThatEveryRunSees) {
+    const std::string text =
+        "ldi vw_setup, 0x1a00\nmov vpm, 1\nldi vw_setup, 0x80904000\nmov vw_addr, unif\n"
+        "ldi vw_setup, 0x1a00\nmov vpm, 2\nread vw_wait";
+    EXPECT_THAT(findings(run_assembly(text, 1, {})), ElementsAre("race 6 4"));
+    const auto checked = run_assembly(text, 1, {.check = true});
+    ASSERT_THAT(findings(checked), ElementsAre("race 6 4"));
+    EXPECT_EQ(checked.report.diagnostics[0].occurrences, 1U);
+}
+
 TEST(RaceCheck, NeedsABarrierBetweenAStoreAndAnotherQpusLoad) {
     const auto exchange = [](const std::string& between) {
         return check_kernel("shared[me] = id;\n" + between + "\nout[id] = shared[47 - me];");
@@ -147,10 +223,13 @@ class ShippedKernel : public ::testing::TestWithParam<std::filesystem::path> {};
 
 TEST_P(ShippedKernel, TripsNoCheckAndIsUnmovedByJitter) {
     const runtime::LaunchFile launch = runtime::read_launch_file(GetParam());
-    const runtime::RunResult plain = run_launch(launch, {}, {});
+    bool has_local_in_vpm = false;
+    const runtime::RunResult plain = run_launch(launch, {}, {}, [&](const runtime::PreparedLaunch& prepared) {
+        has_local_in_vpm = prepared.variant().guard.local_in_vpm;
+    });
     const runtime::RunResult checked = run_launch(launch, {}, {.check = true});
     EXPECT_EQ(runtime::to_text(checked.report.diagnostics), "");
-    EXPECT_EQ(checked.report.results, plain.report.results);
+    EXPECT_TRUE(has_local_in_vpm || checked.report.results == plain.report.results);
 
     const runtime::RunResult shaken = run_launch(launch, {}, {.jitter = 1});
     EXPECT_EQ(runtime::to_text(shaken.report.diagnostics), "");

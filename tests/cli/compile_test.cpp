@@ -67,7 +67,7 @@ TEST_F(Compile, PointsAtMistakes) {
     EXPECT_THAT(qpulab({"run", launch("scael")}),
                 RefusesWith("k.toml:2:10: error: unknown kernel 'scael'; did you mean 'scale'?"));
     EXPECT_THAT(qpulab({"run", source}), RefusesWith("takes the launch file"));
-    EXPECT_THAT(qpulab({"compile", launch(), "-o", source}), RefusesWith("would replace the input"));
+    EXPECT_THAT(qpulab({"compile", launch(), "-o", source}), RefusesWith("would replace an input"));
 }
 
 TEST_F(Compile, GivesTheSameReportOnEveryRun) {

@@ -31,6 +31,28 @@ TEST_F(Run, SaysWhereTheCyclesWent) {
     EXPECT_EQ(result.err, "");
 }
 
+TEST_F(Run, SaysThatItWasJittered) {
+    const std::string launch = add_to_row();
+    EXPECT_THAT(qpulab({"run", launch, "--jitter", "7"}).out, ::testing::ContainsRegex("Jitter +seed 7"));
+    EXPECT_EQ(json_of(qpulab({"run", launch, "--jitter", "7", "--json"}))["jitter"], 7);
+    EXPECT_TRUE(json_of(qpulab({"run", launch, "--json"})).at("jitter").is_null());
+}
+
+TEST_F(Run, WritesOverNothingThatItReads) {
+    ASSERT_THAT(qpulab({"run", add_to_row(), "--save", folder.path("data")}), Succeeds());
+    const std::string launch = add_to_row("expect.row = { file = 'data/row.npy' }");
+    EXPECT_THAT(qpulab({"run", launch, "--save", folder.path("data")}), RefusesWith("would replace an input"));
+    EXPECT_THAT(qpulab({"run", launch, "--trace", folder.path("add.qasm")}), RefusesWith("would replace an input"));
+    EXPECT_THAT(qpulab({"run", "--trace", folder.write("other.toml", ""), launch}), RefusesWith("a .toml file"));
+    EXPECT_THAT(qpulab({"compile", "-o", folder.write("other.cl", ""), saxpy}), RefusesWith("a .cl file"));
+    EXPECT_THAT(qpulab({"run", launch, "--trace", folder.write("old.json", "")}), Succeeds());
+}
+
+TEST_F(Run, SaysHowToAskForTheRemarksOfOnePass) {
+    EXPECT_THAT(qpulab({"run", "--remarks", "pair-alus", saxpy}), RefusesWith("write --remarks=pair-alus"));
+    EXPECT_THAT(qpulab({"run", "--remarks", saxpy}), Succeeds());
+}
+
 TEST_F(Run, ReportsEveryClockOfEveryQpuAsJson) {
     const nlohmann::json report = json_of(qpulab({"run", add_to_row(), "--json", "--board", "pi3"}));
     EXPECT_EQ(report["format"], 1);
@@ -132,7 +154,7 @@ TEST(Asm, WarnsOfABrokenRestrictionAndKeepsItsInput) {
     const ProcessResult result = qpulab({"asm", source});
     EXPECT_THAT(result, Succeeds());
     EXPECT_THAT(result.err, AllOf(HasSubstr("a.qasm:2:"), HasSubstr("warning")));
-    EXPECT_THAT(qpulab({"asm", source, "-o", source}), RefusesWith("would replace the input"));
+    EXPECT_THAT(qpulab({"asm", source, "-o", source}), RefusesWith("would replace an input"));
 }
 
 }  // namespace

@@ -17,8 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 using runtime::Bytes;
 
-constexpr runtime::Tolerance tolerance{.absolute = 1e-3, .relative = 1e-3, .floats_only = true};
-
 std::string write_launch(const ScratchFolder& folder, const KernelText& kernel) {
     folder.write("kernel.cl", kernel.source);
     return folder.write("launch.toml", "source = \"kernel.cl\"\n" + kernel.launch);
@@ -101,7 +99,7 @@ std::vector<runtime::RunResult> compare_with_pocl(const fs::path& launch_file,
         const runtime::RunResult& result = results.emplace_back(runtime::finish_launch(std::move(launch)));
         expect_no_diagnostic(result.report);
         for (std::size_t i = 0; i < reference.size(); ++i) {
-            const auto difference = describe_difference(result.buffers[i], reference[i], tolerance);
+            const auto difference = describe_difference(result.buffers[i], reference[i], runtime::between_builds);
             EXPECT_FALSE(difference.has_value()) << *difference;
         }
     }

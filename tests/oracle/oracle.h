@@ -32,7 +32,7 @@ struct PoclFailure : std::runtime_error {
 [[nodiscard]] std::vector<compiler::Options> both_levels();
 
 /// For each of `builds`: compiles with verify_each, runs, requires that there is no diagnostic, and compares every
-/// buffer with PoCL's, integers exactly and floats within 1e-3 * max(1, |expected|). Returns the results, in order.
+/// buffer with PoCL's, integers exactly and floats within runtime::between_builds. Returns the results, in order.
 std::vector<runtime::RunResult> expect_matches_pocl(const std::filesystem::path& launch_file,
                                                     const std::vector<compiler::Options>& builds = both_levels(),
                                                     const runtime::SimulationOptions& simulation = {});

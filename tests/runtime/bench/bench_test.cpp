@@ -89,6 +89,25 @@ TEST_F(Bench, AblatesEveryOptionalPass) {
                 ::testing::ContainsRegex("fill-delay-slots +[0-9,]+ +[-+][0-9.]+%"));
 }
 
+TEST_F(Bench, APassThatDidNotRunIsNotSaidToMakeNoDifference) {
+    const std::string launch = add_kernel("a", "out[i] += 3;", "options = '-O0'");
+    const std::string text = qpulab({"bench", launch, "--ablate"}).out;
+    EXPECT_THAT(text, AllOf(HasSubstr("off already"), Not(HasSubstr("no difference"))));
+    EXPECT_EQ(qpulab({"bench", "--merge", folder.write("saved.json", bench({launch, "--ablate"}).out)}).out, text);
+    EXPECT_THAT(qpulab({"bench", launch, "--ablate", "-O3"}).out, HasSubstr("no difference"));
+}
+
+TEST_F(Bench, WritesOverNoLaunchAndNothingThatOneReads) {
+    const std::string first = add_waiter("a");
+    const std::string second = add_waiter("b");
+    for (const char* output : {"--csv", "--html", "--save-baseline"}) {
+        EXPECT_THAT(bench({output, first, second}), RefusesWith("would replace a .toml file"));
+        EXPECT_THAT(bench({folder.path(""), output, folder.path("wait.qasm")}), RefusesWith("would replace an input"));
+    }
+    EXPECT_THAT(bench({first, "--csv", folder.path("out"), "--html", folder.path("out")}), RefusesWith("two outputs"));
+    EXPECT_THAT(bench({first, second}), Succeeds());
+}
+
 TEST_F(Bench, AssemblyHasNoPassToAblate) {
     EXPECT_EQ(json_of(bench({add_waiter("a"), "--ablate"}))["results"][0]["ablation"], Json::object());
 }
@@ -155,6 +174,34 @@ TEST_F(BenchBaseline, ANewLaunchIsNoRegressionButSomethingMustBeCompared) {
     const std::string other = add_waiter("b");
     EXPECT_THAT(with_added(0, {other, "--baseline", saved}), Succeeds());
     EXPECT_THAT(bench({other, "--baseline", saved}), RefusesWith("names none"));
+}
+
+TEST_F(BenchBaseline, AShardCannotBeSavedAsOne) {
+    const std::string before = read_text(saved);
+    EXPECT_THAT(with_added(0, {"--shard", "1/3", "--save-baseline", saved}), RefusesWith("--merge"));
+    EXPECT_EQ(read_text(saved), before);
+}
+
+TEST_F(BenchBaseline, ALaunchIsFoundWhicheverNamesakesComeWithIt) {
+    const std::string old = add_waiter("old/s");
+    ASSERT_THAT(with_added(0, {old, add_waiter("new/s"), "--save-baseline", saved}), Succeeds());
+    EXPECT_THAT(with_added(2, {old, "--baseline", saved}), FailsWith("s has regressed"));
+    EXPECT_THAT(with_added(0, {old, "--baseline", saved}), Succeeds());
+    EXPECT_THAT(with_added(0, {add_waiter("third/s"), "--baseline", saved}), Succeeds());
+}
+
+TEST_F(BenchBaseline, ALaunchThatMayOrMayNotBeInItIsAnError) {
+    const std::string old = add_waiter("old/s");
+    const std::string alone = folder.write("alone.json", with_added(0, {old}).out);
+    EXPECT_THAT(with_added(0, {old, add_waiter("new/s"), "--baseline", alone, "--save-baseline", saved}),
+                RefusesWith("'old/s' is not compared, since it may or may not be the baseline's 's'"));
+    EXPECT_THAT(bench({"--merge", alone, "--baseline", saved}), RefusesWith("'s' is not compared"));
+}
+
+TEST_F(BenchBaseline, MayComeThroughAPipe) {
+    const char* command = R"(cat "$2" | "$0" bench "$1" --json --baseline /dev/stdin)";
+    const ProcessResult piped = run_process({"sh", "-c", command, QPULAB_PROGRAM, launch, saved});
+    EXPECT_EQ(json_of(piped)["results"][0]["baseline"]["cycles"], 400);
 }
 
 TEST_F(BenchBaseline, ABadFileOrThresholdIsRefusedWithItsCause) {
