@@ -17,13 +17,10 @@ namespace {
 
 class Compilation {
 public:
-    Compilation(const Source& source, const Options& options) : source_(source), options_(options), passes_(options) {
-        if (options.lanes == LaneUse::vector) {
-            warnings_ =
-                format_message({source.path}, "warning", "there is no vector mapping yet: each lane runs a work-item") +
-                '\n';
-        }
-    }
+    Compilation(const Source& source, const Options& options) : source_(source), options_(options), passes_(options) {}
+
+    /// The text of machine IR cannot say what a variant assumes of the range.
+    void assume_nothing_of_range() { assumes_range_ = false; }
 
     [[nodiscard]] PassManager& passes() { return passes_; }
 
@@ -43,7 +40,7 @@ public:
         }
         // The pass works on one variant of one kernel at a time, so there is no one module to give.
         for (const isa::Kernel& kernel : unit.kernels())
-            (void)middle::legalise(unit, kernel, options_.guards.front(), control());
+            (void)middle::legalise(unit, kernel, mappings_of(unit, kernel).front(), control());
         return passes_.text_at_stop();
     }
 
@@ -64,10 +61,36 @@ public:
 
 private:
     middle::PassControl control() {
-        return {[this](const PassDescription& pass) { return passes_.is_on(pass); }, options_.verify_each,
+        return {[this](const PassDescription& pass) {
+                    return passes_.is_on(pass) && (assumes_range_ || pass.name != "assume-range");
+                },
+                options_.verify_each,
                 [this](const PassDescription& pass, const llvm::Function& kernel) {
                     passes_.note(pass, frontend::name_of(kernel), [&] { return frontend::print(kernel); });
+                },
+                [this](const PassDescription& pass, const SourcePosition& position, const std::string& message) {
+                    show_remark(pass, position, message);
                 }};
+    }
+
+    void show_remark(const PassDescription& pass, const SourcePosition& position, const std::string& message) {
+        mir::Function names_file;
+        names_file.variant.debug.files = {position.file};
+        mir::Remarks remarks;
+        remarks.add({.line = {0, position.line, position.column}}, message);
+        passes_.show_remarks(pass.name, names_file, remarks);
+    }
+
+    std::vector<middle::Mapping> mappings_of(const frontend::Unit& unit, const isa::Kernel& kernel) {
+        std::vector<middle::Mapping> mappings;
+        for (isa::Guard guard : options_.guards) {
+            const bool is_first = mappings.empty();
+            if (is_first && guard.range == isa::RangeGuard{}) guard.range = options_.range;
+            const middle::MappingChoice choice = choose_mappings(unit, kernel, guard, options_.lanes, control());
+            if (is_first) warnings_ += choice.warnings;
+            mappings.insert(mappings.end(), choice.mappings.begin(), choice.mappings.end());
+        }
+        return mappings;
     }
 
     void optimise(frontend::Unit& unit) {
@@ -84,10 +107,10 @@ private:
 
         std::vector<mir::Function> functions;
         for (const isa::Kernel& kernel : unit.kernels()) {
-            for (const isa::Guard& guard : options_.guards) {
+            for (const middle::Mapping& mapping : mappings_of(unit, kernel)) {
                 select::ChoiceRemarks remarks;
                 std::vector<mir::Function> variants = select::select_instructions(
-                    middle::legalise(unit, kernel, guard, control()), kernel, guard, choices, remarks);
+                    middle::legalise(unit, kernel, mapping, control()), kernel, mapping.guard, choices, remarks);
                 for (const select::Choice& choice : select::optional_choices) {
                     passes_.show_remarks(choice.description.name, variants.front(), remarks.*choice.remarks);
                 }
@@ -115,11 +138,13 @@ private:
     const Options& options_;
     PassManager passes_;
     std::string warnings_;
+    bool assumes_range_ = true;
 };
 
 template <typename Run>
 Compiled<std::string> print_after_running(const Source& source, const Options& options, Run&& run) {
     Compilation compilation(source, options);
+    compilation.assume_nothing_of_range();
     std::string text;
     compilation.for_each_function([&](mir::Function& function) {
         run(compilation.passes(), function);

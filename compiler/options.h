@@ -22,8 +22,10 @@ struct Options {
     LoadPath loads = LoadPath::automatic;
     /// Compiles this kernel alone.
     std::optional<std::string> kernel;
-    /// Each kernel gets one variant for each guard, in this order.
+    /// Each kernel gets a variant for each guard, in this order, and perhaps narrower ones ahead of it.
     std::vector<isa::Guard> guards{{.distinct_buffers = true}, {}};
+    /// Narrows the first guard to ranges like that of the launch at hand.
+    isa::RangeGuard range;
     /// Verifies the IR after every pass, and proves the register allocation.
     bool verify_each = false;
     /// Shared libraries that add passes (compiler/plugin.h).

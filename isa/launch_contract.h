@@ -11,6 +11,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 namespace qpulab::isa {
 
@@ -36,6 +37,32 @@ enum class Tiling : std::uint8_t {
     /// A tile is a work-group, and a team has one QPU for every 16 of its work-items. Lane i of member m holds
     /// the work-item whose linear local id is 16m + i, or nothing past the end of the group.
     groups,
+    /// As `rows`, but along y: lane i of tile (x, y, z) holds work-item (x, 16y + i, z).
+    columns,
+    /// A tile is one work-item, and a team is one QPU. The lanes hold the components of its vectors.
+    items,
+};
+
+/// Whether the lanes of a tile hold neighbouring work-items along this dimension, whatever the group's shape.
+[[nodiscard]] constexpr bool fills_lanes(Tiling tiling, std::uint32_t dimension) {
+    return dimension < 2 && tiling == (dimension == 0 ? Tiling::rows : Tiling::columns);
+}
+
+/// What code assumes of the range, in each dimension. The default assumes nothing.
+struct RangeGuard {
+    Extent least{1, 1, 1};       ///< Of the global size.
+    std::optional<Extent> most;  ///< Of the global size. If it is given, there is no global offset.
+    Extent multiple{1, 1, 1};    ///< Divides the global size.
+
+    [[nodiscard]] constexpr bool admits(const Extent& size, const Extent& offset) const {
+        for (std::size_t d = 0; d < size.size(); ++d) {
+            if (size[d] < least[d] || size[d] % multiple[d] != 0) return false;
+            if (most && (size[d] > (*most)[d] || offset[d] != 0)) return false;
+        }
+        return true;
+    }
+
+    bool operator==(const RangeGuard&) const = default;
 };
 
 /// Where a kind depends on a parameter or a dimension, Uniform::index says which.

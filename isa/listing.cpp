@@ -12,6 +12,7 @@
 #include "isa/disassembler.h"
 #include "isa/instruction.h"
 #include "isa/names.h"
+#include "isa/range_guard.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -107,6 +108,9 @@ std::string launch_comment(const Kernel& kernel, const Variant& variant) {
     }
     if (variant.guard.distinct_buffers) text += ", for buffers that do not overlap";
     if (variant.guard.local_in_vpm) text += ", with local memory in the VPM";
+    if (variant.guard.range != RangeGuard{}) text += ", for " + describe(variant.guard.range);
+    if (variant.tiling == Tiling::columns) text += ", with lanes along y";
+    if (variant.tiling == Tiling::items) text += ", with one work-item on a QPU";
     text += "\n";
     for (std::size_t index = 0; index < variant.uniforms.size(); ++index) {
         text += fmt::format("#   uniform {}: {}\n", index, uniform_text(kernel, variant.uniforms[index]));

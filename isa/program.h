@@ -27,6 +27,7 @@ struct Guard {
     bool distinct_buffers = false;  ///< No two buffer arguments overlap.
     /// The local memory of enough teams fits the VPM. Its addresses are then byte offsets into that.
     bool local_in_vpm = false;
+    RangeGuard range;
 
     bool operator==(const Guard&) const = default;
 };

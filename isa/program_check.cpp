@@ -92,6 +92,7 @@ void check_uniform(const Uniform& uniform, const Kernel& kernel) {
 void check_variant(const Variant& variant, const Kernel& kernel) {
     require(!variant.code.empty(), "a kernel has no code");
     check_group(variant.guard.local_size);
+    require(std::ranges::count(variant.guard.range.multiple, 0) == 0, "a range is to be a multiple of zero");
     require(variant.vpm_rows != 0 && std::uint64_t{variant.vpm_rows} + variant.shared_vpm_rows <= vpm_rows,
             "a kernel's rows do not fit the VPM");
     for (const Uniform& uniform : variant.uniforms) check_uniform(uniform, kernel);

@@ -43,7 +43,9 @@ void members(Is<Variant> auto& x, auto key) {
 }
 void members(Is<Guard> auto& x, auto key) {
     key("local_size", x.local_size)("distinct_buffers", x.distinct_buffers).optional("local_in_vpm", x.local_in_vpm);
+    key.optional("range", x.range);
 }
+void members(Is<RangeGuard> auto& x, auto key) { key("least", x.least)("most", x.most)("multiple", x.multiple); }
 void members(Is<Uniform> auto& x, auto key) { key("kind", x.kind)("index", x.index)("offset", x.offset); }
 void members(Is<RegisterCounts> auto& x, auto key) { key("a", x.a)("b", x.b)("accumulators", x.accumulators); }
 void members(Is<DebugInfo> auto& x, auto key) {

@@ -121,7 +121,8 @@ LoadedProgram load_program(const fs::path& path, const compiler::Options& option
     if (extension_of(path) == ".qasm") return load_assembly(path, options);
     const bool asks_for_compiling = options.level != compiler::Options{}.level || !options.disabled_passes.empty() ||
                                     !options.enabled_passes.empty() || !options.plugins.empty() || options.stop_after ||
-                                    options.loads != compiler::LoadPath::automatic;
+                                    options.loads != compiler::LoadPath::automatic ||
+                                    options.lanes != compiler::LaneUse::automatic;
     const std::string warning =
         format_message({path.string()}, "warning", "it is compiled already, so the compiler's options do nothing");
     return {read_code(path), asks_for_compiling ? warning + '\n' : ""};
@@ -152,6 +153,7 @@ compiler::Options options_for(const LaunchFile& launch, compiler::Options option
     options.build_options.insert(options.build_options.begin(), words.begin(), words.end());
     options.kernel = launch.kernel;
     options.guards = {{.local_size = launch.range ? launch.range->local : std::nullopt, .distinct_buffers = true}};
+    if (launch.range) options.range = guard_for(*launch.range);
     return with_level_applied(std::move(options));
 }
 

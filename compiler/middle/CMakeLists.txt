@@ -8,6 +8,8 @@ add_library(qpulab_middle OBJECT
     expand_operations.cpp
     finish.cpp
     inline.cpp
+    lane_costs.cpp
+    lane_hazards.cpp
     legal_ir.cpp
     legalise_integers.cpp
     llvm_passes.cpp
@@ -17,6 +19,7 @@ add_library(qpulab_middle OBJECT
     primitives.cpp
     scalarise.cpp
     splitter.cpp
+    spread_vectors.cpp
     target_costs.cpp
     words.cpp
     work_items.cpp)

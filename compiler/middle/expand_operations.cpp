@@ -5,7 +5,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
-#include "compiler/builtins/library.h"
 #include "compiler/middle/expand.h"
 #include "compiler/middle/inline.h"
 #include "compiler/middle/legal_ir.h"
@@ -159,10 +158,10 @@ llvm::Value* call_library(llvm::IRBuilderBase& builder, const llvm::Twine& name,
 
 void expand_operations(llvm::Function& kernel) {
     // An expansion, or the library code that it calls, may hold more to expand.
-    for (scalarise(kernel); expand_once(kernel); scalarise(kernel)) {
-        builtins::link_needed(*kernel.getParent());
-        flatten_calls(&kernel);
-    }
+    do {
+        inline_library_calls(kernel);
+        scalarise(kernel);
+    } while (expand_once(kernel));
     keep_only(*kernel.getParent(), &kernel);
 }
 

@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "compiler/builtins/library.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/middle/aliasing.h"
 #include "compiler/middle/inline.h"
@@ -28,7 +29,7 @@ void accept_declaration(llvm::CallBase& call, llvm::Function& callee) {
     if (callee.isIntrinsic()) return;
     const std::optional<Primitive> primitive = called_primitive(call);
     if (primitive && *primitive <= Primitive::tile && adopt_primitive(callee)) return;  // Keeps the call's range.
-    if (!adopt_primitive(callee) && !adopt_work_item_function(callee)) {
+    if (!adopt_primitive(callee) && !adopt_work_item_function(callee) && !builtins::function_of_components(call)) {
         const std::string name = source_name(callee);
         if (name == "printf") frontend::fail_at(call, "printf is not supported");
         if (name.find("_image") != std::string::npos) frontend::fail_at(call, "images are not supported");
@@ -109,6 +110,14 @@ void flatten_calls(llvm::ArrayRef<llvm::Function*> functions) {
         }
         if (synchronises(*function)) hide_noalias(*function);
     }
+}
+
+bool inline_library_calls(llvm::Function& kernel) {
+    const bool has_linked = builtins::link_needed(*kernel.getParent());
+    const auto has_body = [](const llvm::CallBase* call) { return !call->getCalledFunction()->isDeclaration(); };
+    if (!has_linked && llvm::none_of(calls_in(kernel), has_body)) return false;
+    flatten_calls(&kernel);
+    return true;
 }
 
 void keep_only(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels) {

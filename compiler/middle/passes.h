@@ -4,9 +4,8 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
-#include <optional>
-
-#include "isa/launch_contract.h"
+#include "compiler/middle/remark.h"
+#include "isa/program.h"
 
 namespace llvm {
 class Function;
@@ -23,11 +22,15 @@ void inline_calls(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels)
 /// reading. Returns whether there was one.
 bool copy_changed_structs(llvm::Function& kernel);
 
-/// Chooses the tiling, and computes the work-item functions from the launch's uniforms.
-[[nodiscard]] isa::Tiling lower_work_items(llvm::Function& kernel, const std::optional<isa::Extent>& local_size);
+/// Computes the work-item functions from the launch's uniforms.
+void lower_work_items(llvm::Function& kernel, isa::Tiling tiling, const isa::Guard& guard);
 
 /// Reads scalar and vector arguments from uniforms, and states what is known of the pointers.
 void lower_arguments(llvm::Function& kernel, bool distinct_buffers);
+
+/// For a kernel that runs one work-item on a QPU: puts component i of each vector in lane i, and runs each atomic in
+/// one lane. Returns how many lanes that takes. Requires: no barrier and no local memory.
+[[nodiscard]] unsigned spread_vectors(llvm::Function& kernel, const Remark& remark);
 
 /// Splits vectors, structs and arrays into their scalars.
 void scalarise(llvm::Function& kernel);

@@ -10,10 +10,13 @@
 #include <stdexcept>
 
 #include "compiler/middle/inline.h"
+#include "compiler/middle/lane_costs.h"
 #include "compiler/middle/legal_ir.h"
 #include "compiler/middle/llvm_passes.h"
 #include "compiler/middle/loop_loads.h"
 #include "compiler/middle/passes.h"
+#include "compiler/middle/work_items.h"
+#include "isa/range_guard.h"
 
 namespace qpulab::middle {
 namespace {
@@ -23,6 +26,8 @@ struct Job {
     llvm::Function& kernel;
     isa::Guard guard;
     isa::Tiling tiling = isa::Tiling::none;
+    std::uint32_t lanes_per_item = 1;
+    Remark remark;  ///< For the pass that is running.
 };
 
 /// Runs LLVM's passes, if it lists any, and then its own function, if it has one.
@@ -65,11 +70,21 @@ constexpr std::array optimising_passes{
          "simplifycfg<switch-range-to-icmp;hoist-common-insts;sink-common-insts;bonus-inst-threshold=4>," COMBINE},
 };
 
+constexpr compiler::PassDescription assume_range_pass =
+    from_level(1, "assume-range", "Makes a variant for ranges like the launch's: no offset, small ids, no idle lanes");
+constexpr compiler::PassDescription choose_lanes_pass = from_level(
+    1, "choose-lanes", "Fills the lanes along x, along y or with a vector's components, whichever costs least");
+
 constexpr std::array legalising_passes{
     Pass{required("lower-work-items", "Maps work-items to lanes, and reads ids and arguments from uniforms"), "",
          [](Job& job) {
-             job.tiling = lower_work_items(job.kernel, job.guard.local_size);
+             lower_work_items(job.kernel, job.tiling, job.guard);
              lower_arguments(job.kernel, job.guard.distinct_buffers);
+         }},
+    Pass{required("spread-vectors", "Where a QPU runs one work-item, puts the components of its vectors in the lanes"),
+         "",
+         [](Job& job) {
+             if (job.tiling == isa::Tiling::items) job.lanes_per_item = spread_vectors(job.kernel, job.remark);
          }},
     Pass{required("scalarise", "Splits vectors into their components"), "", [](Job& job) { scalarise(job.kernel); }},
     Pass{from_level(1, "specialise", "Simplifies again, knowing the local size and which buffers are distinct"),
@@ -117,9 +132,16 @@ void verify_after(std::string_view pass, const llvm::Function& kernel) {
     }
 }
 
+Remark remarks_of(const compiler::PassDescription& pass, const PassControl& control) {
+    return [&](const llvm::Instruction& at, const std::string& message) {
+        if (control.remark) control.remark(pass, frontend::position_of(at), message);
+    };
+}
+
 void run_passes(std::span<const Pass> passes, Job& job, const PassControl& control) {
     for (const Pass& pass : passes) {
         if (!pass.description.optional || control.is_on(pass.description)) {
+            job.remark = remarks_of(pass.description, control);
             if (!pass.llvm_passes.empty()) run_llvm_passes(job.kernel, pass.llvm_passes);
             if (pass.run != nullptr) pass.run(job);
             if (control.verify_each) verify_after(pass.description.name, job.kernel);
@@ -133,6 +155,7 @@ void run_passes(std::span<const Pass> passes, Job& job, const PassControl& contr
 std::vector<compiler::PassDescription> describe_passes() {
     std::vector descriptions{inline_pass};
     for (const Pass& pass : optimising_passes) descriptions.push_back(pass.description);
+    descriptions.insert(descriptions.end(), {assume_range_pass, choose_lanes_pass});
     for (const Pass& pass : legalising_passes) descriptions.push_back(pass.description);
     return descriptions;
 }
@@ -150,9 +173,37 @@ void optimise(frontend::Unit& unit, const PassControl& control) {
     keep_only(unit.module(), kernels);
 }
 
+MappingChoice choose_mappings(const frontend::Unit& unit, const isa::Kernel& kernel, isa::Guard guard,
+                              compiler::LaneUse lanes, const PassControl& control) {
+    llvm::Function& function = *unit.module().getFunction(kernel.name);
+    const SourcePosition position = frontend::position_of(function);
+    const auto remark = [&](const compiler::PassDescription& pass, const std::string& message) {
+        if (control.remark) control.remark(pass, position, message);
+    };
+    const bool may_assume_range = control.is_on(assume_range_pass);
+    if (!may_assume_range) guard.range = {};
+    if (guard.range != isa::RangeGuard{}) remark(assume_range_pass, "assumes " + isa::describe(guard.range));
+    if (control.after) {
+        control.after(assume_range_pass, function);
+        control.after(choose_lanes_pass, function);
+    }
+
+    if (works_as_group(function)) {
+        const std::string why = "each lane runs a work-item, since the kernel has a barrier or uses local memory";
+        remark(choose_lanes_pass, why);
+        return {{{guard, isa::Tiling::groups}},
+                lanes == compiler::LaneUse::vector ? format_message(position, "warning", why) + '\n' : ""};
+    }
+    if (lanes == compiler::LaneUse::vector) return {{{guard, isa::Tiling::items}}};
+    if (!control.is_on(choose_lanes_pass)) return {{{guard, isa::Tiling::rows}}};
+    return {cheapest_mappings(function, guard,
+                              {.may_spread = lanes == compiler::LaneUse::automatic, .may_narrow = may_assume_range},
+                              [&](const std::string& message) { remark(choose_lanes_pass, message); })};
+}
+
 void LegalKernel::Deleter::operator()(llvm::Module* module) const { delete module; }
 
-LegalKernel legalise(const frontend::Unit& unit, const isa::Kernel& kernel, const isa::Guard& guard,
+LegalKernel legalise(const frontend::Unit& unit, const isa::Kernel& kernel, const Mapping& mapping,
                      const PassControl& control) {
     llvm::ValueToValueMapTy clones;
     const auto is_needed = [&](const llvm::GlobalValue* symbol) {
@@ -163,12 +214,13 @@ LegalKernel legalise(const frontend::Unit& unit, const isa::Kernel& kernel, cons
     legal.function = legal.module->getFunction(kernel.name);
     keep_only(*legal.module, legal.function);
 
-    Job job{.kernel = *legal.function, .guard = guard};
+    Job job{.kernel = *legal.function, .guard = mapping.guard, .tiling = mapping.tiling};
     if (kernel.required_local_size) job.guard.local_size = kernel.required_local_size;
     run_passes(legalising_passes, job, control);
     check_legal(job.kernel);
     legal.tiling = job.tiling;
     legal.guard = job.guard;
+    legal.lanes_per_item = job.lanes_per_item;
     return legal;
 }
 

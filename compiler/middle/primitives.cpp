@@ -21,7 +21,7 @@ struct Description {
     std::string_view type;  ///< The result, then the operands: i32, float, pointer or void.
 };
 
-constexpr std::array<Description, 14> descriptions{{
+constexpr std::array<Description, 16> descriptions{{
     {"uniform", "iiii"},
     {"tile", "ii"},
     {"lane", "i"},
@@ -33,6 +33,8 @@ constexpr std::array<Description, 14> descriptions{{
     {"log2", "ff"},
     {"itof", "fi"},
     {"ftoi", "if"},
+    {"rotate_lanes", "iii"},
+    {"first_lane", "ii"},
     {"compare_exchange", "ipii"},
     {"barrier", "v"},
     {"fence", "v"},
@@ -71,9 +73,10 @@ void set_attributes(llvm::Function& function, Primitive primitive) {
     function.setWillReturn();
     if (primitive < Primitive::compare_exchange) {
         function.setDoesNotAccessMemory();
-        function.setSpeculatable();
         function.setNoSync();
     }
+    if (primitive < Primitive::rotate_lanes) function.setSpeculatable();
+    if (primitive == Primitive::rotate_lanes || primitive == Primitive::first_lane) function.setConvergent();
     if (primitive <= Primitive::lane) function.addRetAttr(llvm::Attribute::NoUndef);
     if (primitive == Primitive::lane) {
         function.addRetAttr(

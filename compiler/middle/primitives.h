@@ -32,6 +32,10 @@ enum class Primitive : std::uint8_t {
     /// which would assume IEEE's. Legal IR has sitofp and fptosi in their place.
     itof,
     ftoi,
+    /// These two look at other lanes, whatever their mask. They are convergent, so that LLVM does not apply to their
+    /// operands what a condition says of this lane alone.
+    rotate_lanes,      ///< i32 (x, n): lane i gets the x of lane (i - n) mod 16, where n is the same in all lanes.
+    first_lane,        ///< i32 (x): the x of lane 0.
     compare_exchange,  ///< i32 (pointer, expected, desired): the old word.
     barrier,           ///< void (). Convergent, and a fence too.
     fence,             ///< void ().

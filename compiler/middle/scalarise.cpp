@@ -4,7 +4,9 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "compiler/builtins/library.h"
 #include "compiler/middle/expand.h"
+#include "compiler/middle/inline.h"
 #include "compiler/middle/passes.h"
 #include "compiler/middle/splitter.h"
 
@@ -67,6 +69,13 @@ public:
             return builder().CreateIntrinsic(call.getType()->getScalarType(), id, in,
                                              llvm::isa<llvm::FPMathOperator>(call) ? &call : nullptr);
         });
+    }
+
+    Parts visitCallInst(llvm::CallInst& call) {
+        const std::optional<std::string> scalar = builtins::function_of_components(call);
+        if (!scalar) refuse(call);
+        return map(call,
+                   [&](Operands in) { return call_library(builder(), *scalar, call.getType()->getScalarType(), in); });
     }
 
     Parts visitShuffleVectorInst(llvm::ShuffleVectorInst& shuffle) {
@@ -299,9 +308,11 @@ private:
 }  // namespace
 
 void scalarise(llvm::Function& kernel) {
-    expand_constant_expressions(kernel);
-    expand_paired_results(kernel);
-    Scalariser(kernel).run();
+    do {
+        expand_constant_expressions(kernel);
+        expand_paired_results(kernel);
+        Scalariser(kernel).run();
+    } while (inline_library_calls(kernel));
 }
 
 }  // namespace qpulab::middle

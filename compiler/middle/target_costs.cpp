@@ -4,6 +4,7 @@
 #include <llvm/Analysis/TargetTransformInfoImpl.h>
 #include <llvm/Analysis/ValueTracking.h>
 
+#include "compiler/builtins/library.h"
 #include "compiler/middle/primitives.h"
 
 namespace qpulab::middle {
@@ -15,6 +16,12 @@ constexpr unsigned unrolled_size = 200;
 constexpr unsigned unrolled_size_to_free_array = 1500;
 constexpr std::uint64_t largest_array_in_registers = 96 * 4;
 
+bool is_short_builtin(llvm::StringRef mangled) {
+    constexpr std::array stems{"convert_", "min",     "max",    "clamp",  "abs",  "mad", "mul24",
+                               "mix",      "native_", "rotate", "select", "hadd", "_sat"};
+    return llvm::any_of(stems, [&](const char* stem) { return mangled.contains(stem); });
+}
+
 /// Roughly the instructions that one component becomes; 0 where LLVM's own guess will do.
 unsigned expanded_size(const llvm::Instruction& instruction) {
     const bool is_by_constant = instruction.isBinaryOp() && llvm::isa<llvm::Constant>(instruction.getOperand(1));
@@ -23,6 +30,7 @@ unsigned expanded_size(const llvm::Instruction& instruction) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (call == nullptr) return 0;
     if (called_primitive(*call) == Primitive::barrier) return 20;
+    if (const auto scalar = builtins::function_of_components(*call)) return is_short_builtin(*scalar) ? 2 : 30;
     switch (call->getIntrinsicID()) {
         case llvm::Intrinsic::not_intrinsic:
             return 1;
@@ -95,6 +103,10 @@ public:
 };
 
 }  // namespace
+
+unsigned operations_per_component(const llvm::Instruction& instruction) {
+    return std::max(1U, expanded_size(instruction));
+}
 
 llvm::TargetTransformInfo target_costs(const llvm::Function& function) {
     return llvm::TargetTransformInfo(TargetCosts(function.getDataLayout()));

@@ -45,8 +45,11 @@ std::optional<Query> query_of(const llvm::Function* function) {
 /// The answers for the current lane. Sizes that are known fold away as they are built.
 class WorkItem {
 public:
-    WorkItem(llvm::CallInst& at, isa::Tiling tiling, const std::optional<isa::Extent>& local_size)
-        : builder_(at.getContext(), llvm::InstSimplifyFolder(at.getDataLayout())), tiling_(tiling), size_(local_size) {
+    WorkItem(llvm::CallInst& at, isa::Tiling tiling, const isa::Guard& guard)
+        : builder_(at.getContext(), llvm::InstSimplifyFolder(at.getDataLayout())),
+          tiling_(tiling),
+          size_(guard.local_size),
+          range_(guard.range) {
         builder_.SetInsertPoint(&at);
     }
 
@@ -73,13 +76,14 @@ private:
             case Query::group_id:
                 return group_id(dimension);
             case Query::global_offset:
-                return uniform(isa::UniformKind::global_offset, dimension);
+                return global_offset(dimension);
             case Query::global_size:
-                return uniform(isa::UniformKind::global_size, dimension);
+                return below(uniform(isa::UniformKind::global_size, dimension), range_.least[dimension],
+                             most(dimension) + 1);
             case Query::local_size:
                 return local_size(dimension);
             default:
-                return uniform(isa::UniformKind::group_count, dimension);
+                return below(uniform(isa::UniformKind::group_count, dimension), 1, most(dimension) + 1);
         }
     }
 
@@ -94,16 +98,38 @@ private:
     llvm::Value* lane() { return make_call(builder_, Primitive::lane); }
     llvm::Value* first_of(llvm::Value* qpu) { return builder_.CreateMul(qpu, builder_.getInt32(items_per_qpu)); }
 
-    llvm::Value* uniform(isa::UniformKind kind, std::uint32_t dimension) {
+    llvm::CallInst* uniform(isa::UniformKind kind, std::uint32_t dimension) {
         return make_uniform(builder_, {.kind = kind, .index = dimension});
     }
 
+    /// The largest global size.
+    [[nodiscard]] std::uint32_t most(std::uint32_t dimension) const {
+        return range_.most ? (*range_.most)[dimension] : INT32_MAX;
+    }
+
+    /// The call, stated to give from `least` to less than `limit`.
+    llvm::Value* below(llvm::CallInst* call, std::uint32_t least, std::uint32_t limit) {
+        if (least + 1 >= limit) return builder_.getInt32(least);
+        call->addRangeRetAttr({llvm::APInt(32, least), llvm::APInt(32, limit)});
+        return call;
+    }
+
+    llvm::Value* global_offset(std::uint32_t dimension) {
+        if (range_.most) return zero();
+        return uniform(isa::UniformKind::global_offset, dimension);
+    }
+
     llvm::Value* tile(std::uint32_t dimension) {
-        return make_call(builder_, Primitive::tile, {builder_.getInt32(dimension)});
+        std::uint32_t items = fills_lanes(tiling_, dimension) ? items_per_qpu : 1;
+        if (tiling_ == isa::Tiling::groups && size_) items = (*size_)[dimension];
+        return below(make_call(builder_, Primitive::tile, {builder_.getInt32(dimension)}), 0,
+                     llvm::divideCeil(most(dimension), items));
     }
 
     llvm::Value* local_size(std::uint32_t dimension) {
-        return size_ ? builder_.getInt32((*size_)[dimension]) : uniform(isa::UniformKind::local_size, dimension);
+        if (most(dimension) == 1) return builder_.getInt32(1);
+        if (size_) return builder_.getInt32((*size_)[dimension]);
+        return uniform(isa::UniformKind::local_size, dimension);
     }
 
     /// The work-items in one step along a dimension of the group; 0 if that is not known.
@@ -121,14 +147,18 @@ private:
 
     llvm::Value* qpus_per_step(std::uint32_t dimension) { return builder_.getInt32(stride(dimension) / items_per_qpu); }
 
-    /// The global id less the offset, when tiles are rows.
+    /// The global id less the offset, unless tiles are groups.
     Terms row_position(std::uint32_t dimension) {
-        return dimension == 0 ? Terms{first_of(tile(0)), lane()} : Terms{tile(dimension), zero()};
+        return fills_lanes(tiling_, dimension) ? Terms{first_of(tile(dimension)), lane()}
+                                               : Terms{tile(dimension), zero()};
+    }
+
+    [[nodiscard]] bool is_row_of_whole_tiles(std::uint32_t dimension) const {
+        return tiling_ == isa::Tiling::rows && dimension == 0 && is_shared_from(1);
     }
 
     Terms local_id_in_row(std::uint32_t dimension) {
-        if (dimension == 0 && is_shared_from(1))
-            return {first_of(builder_.CreateURem(tile(0), qpus_per_step(1))), lane()};
+        if (is_row_of_whole_tiles(dimension)) return {first_of(builder_.CreateURem(tile(0), qpus_per_step(1))), lane()};
         return {zero(), builder_.CreateURem(sum(row_position(dimension)), local_size(dimension))};
     }
 
@@ -154,30 +184,31 @@ private:
     }
 
     Terms local_id(std::uint32_t dimension) {
-        return tiling_ == isa::Tiling::rows ? local_id_in_row(dimension) : local_id_in_group(dimension);
+        return tiling_ != isa::Tiling::groups ? local_id_in_row(dimension) : local_id_in_group(dimension);
     }
 
     llvm::Value* group_id(std::uint32_t dimension) {
         if (tiling_ == isa::Tiling::groups) return tile(dimension);
-        if (dimension == 0 && is_shared_from(1)) return builder_.CreateUDiv(tile(0), qpus_per_step(1));
+        if (is_row_of_whole_tiles(dimension)) return builder_.CreateUDiv(tile(0), qpus_per_step(1));
         return builder_.CreateUDiv(sum(row_position(dimension)), local_size(dimension));
     }
 
     llvm::Value* global_id(std::uint32_t dimension) {
-        llvm::Value* start = uniform(isa::UniformKind::global_offset, dimension);
+        llvm::Value* start = global_offset(dimension);
         if (tiling_ == isa::Tiling::groups) {
             start = builder_.CreateAdd(start, builder_.CreateMul(tile(dimension), local_size(dimension)));
         }
-        const Terms rest = tiling_ == isa::Tiling::rows ? row_position(dimension) : local_id_in_group(dimension);
+        const Terms rest = tiling_ != isa::Tiling::groups ? row_position(dimension) : local_id_in_group(dimension);
         return sum({builder_.CreateAdd(start, rest.shared), rest.own});
     }
 
     llvm::IRBuilder<llvm::InstSimplifyFolder> builder_;
     isa::Tiling tiling_;
     std::optional<isa::Extent> size_;
+    isa::RangeGuard range_;
 };
 
-bool works_as_group(const llvm::Instruction& instruction) {
+bool needs_group(const llvm::Instruction& instruction) {
     return called_primitive(instruction) == Primitive::barrier ||
            llvm::any_of(instruction.operand_values(), [](const llvm::Value* operand) {
                const llvm::Type* type = operand->getType()->getScalarType();
@@ -208,17 +239,24 @@ bool adopt_work_item_function(llvm::Function& function) {
     return true;
 }
 
-isa::Tiling lower_work_items(llvm::Function& kernel, const std::optional<isa::Extent>& local_size) {
-    const isa::Tiling tiling =
-        llvm::any_of(llvm::instructions(kernel), works_as_group) ? isa::Tiling::groups : isa::Tiling::rows;
+bool works_as_group(const llvm::Function& kernel) { return llvm::any_of(llvm::instructions(kernel), needs_group); }
+
+std::optional<std::uint32_t> dimension_of_id(const llvm::Value& value) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);
+    const std::optional<Query> query = call == nullptr ? std::nullopt : query_of(call->getCalledFunction());
+    if (query != Query::global_id && query != Query::local_id) return std::nullopt;
+    const auto* dimension = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
+    return dimension == nullptr ? 0 : dimension->getZExtValue();
+}
+
+void lower_work_items(llvm::Function& kernel, isa::Tiling tiling, const isa::Guard& guard) {
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
         auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
         const std::optional<Query> query = call == nullptr ? std::nullopt : query_of(call->getCalledFunction());
         if (!query) continue;
-        call->replaceAllUsesWith(WorkItem(*call, tiling, local_size).answer(*query, *call));
+        call->replaceAllUsesWith(WorkItem(*call, tiling, guard).answer(*query, *call));
         call->eraseFromParent();
     }
-    return tiling;
 }
 
 }  // namespace qpulab::middle

@@ -1,5 +1,6 @@
 #include "compiler/select/shape_rules.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 
@@ -27,6 +28,12 @@ Shape product(Shape shape, const llvm::Value* factor, Shape factor_shape, bool i
     return times(shape, is_shift ? 1U << constant->getZExtValue() % 32 : constant->getZExtValue());
 }
 
+/// LLVM writes a sum as `or` when no bit can carry, and does not always keep the flag that says so.
+bool is_a_sum(const Instruction& bit_or) {
+    return llvm::cast<llvm::PossiblyDisjointInst>(bit_or).isDisjoint() ||
+           llvm::haveNoCommonBitsSet(bit_or.getOperand(0), bit_or.getOperand(1), bit_or.getDataLayout());
+}
+
 bool differs_by_nature(const Instruction& instruction) {
     if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) return is_private(load->getPointerOperand());
     return instruction.mayWriteToMemory();
@@ -40,18 +47,22 @@ Shape either(Shape a, Shape b) {
 }
 
 Shape shape_of_result(const Instruction& instruction, llvm::function_ref<Shape(const llvm::Value*)> shape_of) {
-    if (middle::called_primitive(instruction) == middle::Primitive::lane) return Shape::affine(1);
+    const std::optional<middle::Primitive> primitive = middle::called_primitive(instruction);
+    if (primitive == middle::Primitive::lane) return Shape::affine(1);
+    if (primitive == middle::Primitive::first_lane) return {};
     if (differs_by_nature(instruction)) return Shape::varying();
     Shape::Kind widest = Shape::Kind::uniform;
     for (const llvm::Value* value : instruction.operands()) widest = std::max(widest, shape_of(value).kind);
     if (widest == Shape::Kind::uniform) return {};
-    if (widest == Shape::Kind::varying || instruction.mayReadFromMemory()) return Shape::varying();
+    if (widest == Shape::Kind::varying || instruction.mayReadFromMemory() ||
+        primitive == middle::Primitive::rotate_lanes)
+        return Shape::varying();
 
     const auto operand = [&](unsigned index) { return instruction.getOperand(index); };
     const auto shape = [&](unsigned index) { return shape_of(operand(index)); };
     switch (instruction.getOpcode()) {
         case Instruction::Or:
-            if (!llvm::cast<llvm::PossiblyDisjointInst>(instruction).isDisjoint()) return Shape::irregular();
+            if (!is_a_sum(instruction)) return Shape::irregular();
             [[fallthrough]];
         case Instruction::Add:
         case Instruction::GetElementPtr:

@@ -14,7 +14,12 @@ constexpr Operand every_lane = Operand::constant(isa::lane_count);
 }  // namespace
 
 TileLoop::TileLoop(Builder& builder, const middle::LegalKernel& legal, bool idle_lanes_mirror)
-    : builder_(builder), tiling_(legal.tiling), local_size_(legal.guard.local_size), header_(builder.new_block()) {
+    : builder_(builder),
+      tiling_(legal.tiling),
+      local_size_(legal.guard.local_size),
+      range_(legal.guard.range),
+      lanes_per_item_(legal.lanes_per_item),
+      header_(builder.new_block()) {
     for (std::uint32_t dimension = 0; dimension < 3; ++dimension) {
         tile_variables_[dimension] = builder.new_variable(uniform(UniformKind::first_tile, dimension));
     }
@@ -22,7 +27,7 @@ TileLoop::TileLoop(Builder& builder, const middle::LegalKernel& legal, bool idle
     builder.jump(header_);
     builder.begin(header_);
     for (std::uint32_t dimension = 0; dimension < 3; ++dimension) {
-        tile_[dimension] = builder.snapshot(tile_variables_[dimension]);
+        tile_[dimension] = has_one_tile_along(dimension) ? zero : builder.snapshot(tile_variables_[dimension]);
     }
     tiles_left_ = builder.snapshot(tiles_left_variable_);
 
@@ -42,18 +47,26 @@ Operand TileLoop::uniform(UniformKind kind, std::uint32_t dimension) {
     return builder_.uniform({kind, dimension});
 }
 
-Operand TileLoop::count_lanes() {
-    const bool in_rows = tiling_ == isa::Tiling::rows;
-    if (local_size_ && (in_rows ? std::uint64_t{(*local_size_)[0]} : volume(*local_size_)) % isa::lane_count == 0)
-        return every_lane;
+bool TileLoop::has_one_tile_along(std::uint32_t dimension) const {
+    return range_.most && range_.most->at(dimension) <= (fills_lanes(tiling_, dimension) ? isa::lane_count : 1);
+}
 
-    Operand items = uniform(in_rows ? UniformKind::global_size : UniformKind::local_size);
-    if (!in_rows) {
+Operand TileLoop::count_lanes() {
+    const auto left_for = [&](Operand qpu, Operand items) {
+        return builder_.compute(Opcode::min, builder_.sub(items, builder_.shl(qpu, 4)), every_lane);
+    };
+    if (tiling_ == isa::Tiling::items) return Operand::constant(lanes_per_item_);
+    if (tiling_ == isa::Tiling::groups) {
+        if (local_size_ && volume(*local_size_) % isa::lane_count == 0) return every_lane;
+        Operand items = uniform(UniformKind::local_size);
         items = builder_.compute(Opcode::mul24, items, uniform(UniformKind::local_size, 1));
         items = builder_.compute(Opcode::mul24, items, uniform(UniformKind::local_size, 2));
+        return left_for(uniform(UniformKind::team_member), items);
     }
-    const Operand items_before = builder_.shl(in_rows ? tile_[0] : uniform(UniformKind::team_member), 4);
-    return builder_.compute(Opcode::min, builder_.sub(items, items_before), every_lane);
+    const std::uint32_t along = fills_lanes(tiling_, 0) ? 0 : 1;
+    if (range_.multiple[along] % isa::lane_count == 0 || (local_size_ && (*local_size_)[along] % isa::lane_count == 0))
+        return every_lane;
+    return left_for(tile_[along], uniform(UniformKind::global_size, along));
 }
 
 void TileLoop::barrier(const LaneMask& mask) {
@@ -91,10 +104,17 @@ void TileLoop::lead_barrier(Operand semaphore, Operand team_size) {
 
 /// Adds the step digit by digit. A dimension that the kernel never asks for leaves only dead code.
 void TileLoop::step_to_next_tile() {
+    std::uint32_t last = 2;
+    while (last > 0 && has_one_tile_along(last)) --last;
     Operand carry = zero;
-    for (std::uint32_t dimension = 0; dimension < 3; ++dimension) {
+    for (std::uint32_t dimension = 0; dimension <= last; ++dimension) {
+        if (has_one_tile_along(dimension)) continue;
         const Operand sum =
             builder_.sub(builder_.add(tile_[dimension], uniform(UniformKind::tile_step, dimension)), carry);
+        if (dimension == last) {  // It would only wrap after the last tile.
+            builder_.assign(tile_variables_[dimension], sum);
+            return;
+        }
         const Operand wrapped = builder_.sub(sum, uniform(UniformKind::tile_count, dimension));
         builder_.assign(tile_variables_[dimension], builder_.select(Test::less(wrapped, zero), sum, wrapped));
         carry = builder_.compute(Opcode::bit_not, builder_.compute(Opcode::asr, wrapped, Operand::constant(31)));

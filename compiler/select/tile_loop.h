@@ -29,6 +29,7 @@ public:
 
 private:
     mir::Operand uniform(isa::UniformKind kind, std::uint32_t dimension = 0);
+    [[nodiscard]] bool has_one_tile_along(std::uint32_t dimension) const;
     mir::Operand count_lanes();
     void meet_team();
     void lead_barrier(mir::Operand semaphore, mir::Operand team_size);
@@ -37,6 +38,8 @@ private:
     mir::Builder& builder_;
     isa::Tiling tiling_;
     std::optional<isa::Extent> local_size_;
+    isa::RangeGuard range_;
+    std::uint32_t lanes_per_item_;
     mir::BlockId header_;
     std::array<mir::Operand, 3> tile_variables_;
     std::array<mir::Operand, 3> tile_;

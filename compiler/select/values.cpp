@@ -66,6 +66,10 @@ std::optional<Opcode> same_operation(const LlvmInstruction& instruction) {
             return Opcode::mul24;
         case Primitive::rotate_right:
             return Opcode::ror;
+        case Primitive::rotate_lanes:
+            return Opcode::rotate;
+        case Primitive::first_lane:
+            return Opcode::broadcast;
         case Primitive::recip:
             return Opcode::recip;
         case Primitive::rsqrt:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 #include <variant>
 #include <vector>
@@ -51,6 +52,7 @@ std::optional<Plan> plan_variant(const isa::Variant& variant, Range range, const
     const isa::Guard& guard = variant.guard;
     if (variant.tiling == isa::Tiling::none || (guard.distinct_buffers && !arguments.distinct_buffers))
         return std::nullopt;
+    if (!guard.range.admits(range.global, range.offset)) return std::nullopt;
     if (guard.local_size &&
         (range.local ? guard.local_size != range.local
                      : !divides(*guard.local_size, range.global) || qpus_for(*guard.local_size) > qpus)) {
@@ -62,8 +64,9 @@ std::optional<Plan> plan_variant(const isa::Variant& variant, Range range, const
     if (plan.tiling == isa::Tiling::groups) {
         for (std::size_t d = 0; d < 3; ++d) plan.tile_count[d] /= (*range.local)[d];
         plan.team_size = qpus_for(*range.local);
-    } else {
-        plan.tile_count[0] = divide_up(range.global[0], lane_count);
+    }
+    for (std::uint32_t d = 0; d < 3; ++d) {
+        if (fills_lanes(plan.tiling, d)) plan.tile_count[d] = divide_up(range.global[d], lane_count);
     }
     const std::uint64_t local_rows = guard.local_in_vpm ? rows_for(variant.local_bytes) + arguments.local_rows : 0;
     const std::uint64_t wanted = std::min<std::uint64_t>(qpus / plan.team_size, volume(plan.tile_count));
@@ -119,12 +122,26 @@ std::optional<Extent> Plan::work_item(std::uint32_t program, std::uint32_t tiles
             rest /= length;
         }
         if (rest != 0) return std::nullopt;
-    } else {
-        id[0] = id[0] * lane_count + lane;
-        if (id[0] >= range.global[0]) return std::nullopt;
     }
-    for (std::size_t d = 0; d < 3; ++d) id[d] += range.offset[d];
+    for (std::uint32_t d = 0; d < 3; ++d) {
+        if (fills_lanes(tiling, d)) id[d] = id[d] * lane_count + lane;
+        if (id[d] >= range.global[d]) return std::nullopt;
+        id[d] += range.offset[d];
+    }
     return id;
+}
+
+isa::RangeGuard guard_for(const Range& range) {
+    // Up to 48 they tell how well the lanes and QPUs can be filled. Above, how short a multiplication of an id can be.
+    constexpr std::array<std::uint32_t, 8> limits{1, 2, 4, 8, 12, 48, 1U << 15, 1U << 24};
+    isa::RangeGuard guard;
+    if (range.offset == Extent{} && std::ranges::max(range.global) <= limits.back()) guard.most.emplace();
+    for (std::size_t d = 0; d < 3; ++d) {
+        if (guard.most) (*guard.most)[d] = *std::ranges::lower_bound(limits, range.global[d]);
+        if (range.global[d] >= lane_count) guard.least[d] = lane_count;
+        if (range.global[d] % lane_count == 0) guard.multiple[d] = lane_count;
+    }
+    return guard;
 }
 
 std::optional<std::string> range_fault(const Range& range) {

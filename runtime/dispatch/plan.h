@@ -54,6 +54,9 @@ struct Plan {
                                                        std::uint32_t lane) const;
 };
 
+/// A guard that this range meets. It is coarse, so that one variant serves many ranges.
+[[nodiscard]] isa::RangeGuard guard_for(const Range& range);
+
 /// Why no kernel could run over this range, if none could.
 [[nodiscard]] std::optional<std::string> range_fault(const Range& range);
 

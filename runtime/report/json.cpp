@@ -1,5 +1,7 @@
 #include "runtime/report/json.h"
 
+#include "isa/names.h"
+
 #include <nlohmann/json.hpp>
 
 #include "runtime/bisect.h"
@@ -76,10 +78,12 @@ Json diagnostic_json(const Diagnostic& diagnostic) {
 }
 
 Json variant_json(const isa::Variant& variant) {
-    const char* tiling = variant.tiling == isa::Tiling::rows ? "rows" : "groups";
+    const std::string_view tiling = isa::tiling_names.at(static_cast<std::size_t>(variant.tiling));
+    const isa::RangeGuard& range = variant.guard.range;
     return {{"local_size", or_null(variant.guard.local_size)},
             {"distinct_buffers", variant.guard.distinct_buffers},
             {"local_in_vpm", variant.guard.local_in_vpm},
+            {"range", {{"least", range.least}, {"most", or_null(range.most)}, {"multiple", range.multiple}}},
             {"tiling", variant.tiling == isa::Tiling::none ? Json() : Json(tiling)},
             {"code", code_json(isa::count_code(variant), variant.peak_registers)}};
 }

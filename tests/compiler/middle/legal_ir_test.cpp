@@ -27,7 +27,9 @@ Legalised legalised(const std::string& source, const isa::Guard& guard = {}, std
     frontend::Unit unit({"k.cl", "#define ID get_global_id(0)\n" + source}, {});
     const PassControl control{.is_on = [&](const auto& pass) { return pass.name != disabled; }, .verify_each = true};
     optimise(unit, control);
-    const LegalKernel legal = legalise(unit, unit.kernels().at(0), guard, control);
+    const isa::Kernel& kernel = unit.kernels().at(0);
+    const MappingChoice choice = choose_mappings(unit, kernel, guard, compiler::LaneUse::items, control);
+    const LegalKernel legal = legalise(unit, kernel, choice.mappings.back(), control);
     return {frontend::print(*legal.function), frontend::print(*legal.module), legal.tiling};
 }
 
