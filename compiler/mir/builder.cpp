@@ -49,6 +49,12 @@ void Builder::perform(Opcode opcode, Operand a, Operand b, std::uint32_t immedia
     append({.opcode = opcode, .operands = {a, b}, .immediate = immediate});
 }
 
+Operand Builder::read_vpm(Operand setup, std::uint32_t row) {
+    const Operand result = function_.new_value();
+    append({.opcode = Opcode::vpm_read, .result = result, .operands = {setup}, .immediate = row});
+    return result;
+}
+
 Operand Builder::set_flags(const Test& test) {
     Instruction setter = flag_setter(test);
     setter.result = function_.new_value(Operand::Kind::flags);

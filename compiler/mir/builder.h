@@ -41,6 +41,7 @@ public:
 
     Operand compute(Opcode opcode, Operand a = {}, Operand b = {});
     void perform(Opcode opcode, Operand a = {}, Operand b = {}, std::uint32_t immediate = 0);
+    Operand read_vpm(Operand setup, std::uint32_t row);
     Operand add(Operand a, Operand b) { return compute(Opcode::add, a, b); }
     Operand add(Operand a, std::uint32_t b) { return add(a, Operand::constant(b)); }
     Operand sub(Operand a, Operand b) { return compute(Opcode::sub, a, b); }

@@ -45,17 +45,21 @@ bool Footprint::lies_beside(const Footprint& other) const {
     return base == other.base && other.offset - offset >= size && offset - other.offset >= other.size;
 }
 
-llvm::Value* accessed_pointer(llvm::Instruction& instruction) {
-    if (auto* atomic = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) return atomic->getPointerOperand();
-    if (middle::called_primitive(instruction) == middle::Primitive::compare_exchange) return instruction.getOperand(0);
-    return llvm::getLoadStorePointerOperand(&instruction);
+llvm::Value* accessed_pointer(const llvm::Instruction& instruction) {
+    if (llvm::isa<llvm::StoreInst>(instruction)) return instruction.getOperand(1);
+    const bool has_pointer = llvm::isa<llvm::LoadInst, llvm::AtomicRMWInst>(instruction) ||
+                             middle::called_primitive(instruction) == middle::Primitive::compare_exchange;
+    return has_pointer ? instruction.getOperand(0) : nullptr;
+}
+
+std::uint32_t accessed_bytes(const llvm::Instruction& access) {
+    const llvm::Type* type = llvm::isa<llvm::StoreInst>(access) ? access.getOperand(0)->getType() : access.getType();
+    return type->isIntegerTy() ? type->getIntegerBitWidth() / 8 : 4;
 }
 
 Footprint footprint_of(llvm::Instruction& access, llvm::ScalarEvolution& evolution) {
     llvm::Value* pointer = accessed_pointer(access);
-    const llvm::Type* type = llvm::isa<llvm::StoreInst>(access) ? access.getOperand(0)->getType() : access.getType();
-    Footprint footprint{.address_space = pointer->getType()->getPointerAddressSpace(),
-                        .size = type->isIntegerTy() ? type->getIntegerBitWidth() / 8 : 4};
+    Footprint footprint{.address_space = pointer->getType()->getPointerAddressSpace(), .size = accessed_bytes(access)};
     llvm::getUnderlyingObjects(pointer, footprint.objects, nullptr, 0);
 
     const llvm::SCEV* address = evolution.getSCEV(pointer);

@@ -27,7 +27,8 @@ struct Footprint {
 };
 
 /// The pointer that an instruction reads or writes through, or null.
-[[nodiscard]] llvm::Value* accessed_pointer(llvm::Instruction& instruction);
+[[nodiscard]] llvm::Value* accessed_pointer(const llvm::Instruction& instruction);
+[[nodiscard]] std::uint32_t accessed_bytes(const llvm::Instruction& access);
 
 /// `access` must have an accessed_pointer.
 [[nodiscard]] Footprint footprint_of(llvm::Instruction& access, llvm::ScalarEvolution& evolution);

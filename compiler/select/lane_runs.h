@@ -15,6 +15,18 @@ struct LaneMask {
     [[nodiscard]] bool is_prefix() const { return count.exists(); }
 };
 
+/// The mask of the first `count` lanes.
+LaneMask first_lanes(mir::Builder& builder, std::uint32_t count);
+
+/// Gives every lane the result of an associative and commutative operation on the values of all 16.
+mir::Operand across_lanes(mir::Builder& builder, mir::Opcode opcode, mir::Operand values);
+
+/// Rotates the values, so that lane 0 gets that of `lane`.
+mir::Operand move_to_lane_0(mir::Builder& builder, mir::Operand values, mir::Operand lane);
+
+/// The value of one lane, in all of them.
+mir::Operand read_lane(mir::Builder& builder, mir::Operand values, mir::Operand lane);
+
 /// Neighbouring active lanes that one DMA can serve. Only lane 0 of each operand means anything.
 struct Run {
     mir::Operand first;

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
-#include "compiler/mir/machine.h"
-
 namespace qpulab::select {
 namespace {
 
 using namespace mir;
-using isa::VdwSetup;
+
+constexpr Operand a_single = Operand::constant(1);
 
 std::uint32_t low_bytes(std::uint32_t size) { return (1U << 8 * size) - 1; }
 
@@ -53,64 +52,189 @@ Operand MemoryAccess::load_by_tmu(const Access& access, Extension extension) {
     return extract(builder_, builder_.compute(Opcode::tmu_load, address), access.address, access.size, extension);
 }
 
-Operand MemoryAccess::load_by_dma(const Access& access, Extension extension) {
-    const auto load = [&](const Run& run) { load_run(run, access.size); };
+Operand MemoryAccess::load(const Access& access) {
+    if (access.shape == Shape::affine(access.size)) return load(Rows{access}).front();
+    const auto load_run = [&](const Run& run) { rows_.load_rows(run, access.size); };
     builder_.perform(Opcode::wait_store);
     if (access.shape.is_uniform()) {
-        load({zero, Operand::constant(1), access.address});
+        load_run({zero, a_single, access.address});
     } else if (access.size == 4) {
-        for_each_strided_run(access, Operand::constant(4), load);
+        for_each_strided_run(access, Operand::constant(4), load_run);
     } else {
         // Narrow elements of one transfer would share words of the VPM, so each lane gets its own.
-        for_each_run(builder_, mask_, zero, access.address, load);
+        for_each_run(builder_, mask_, zero, access.address, load_run);
     }
     builder_.perform(Opcode::wait_load);
-    Operand word = read_row();
-    if (access.shape.is_uniform()) word = builder_.compute(Opcode::broadcast, word);
-    return extract(builder_, word, zero, access.size, extension);
+    const Operand word = rows_.read(0);
+    return access.shape.is_uniform() ? builder_.compute(Opcode::broadcast, word) : word;
+}
+
+std::vector<Operand> MemoryAccess::load(const Rows& rows) {
+    const std::uint32_t size = rows.first.size;
+    const std::uint32_t count = rows.order.size();
+    const auto load_each = [&](const Run& run) {
+        for (const std::uint32_t row : rows.order) rows_.load_rows(row_of(run, rows, row), size, row);
+    };
+    builder_.perform(Opcode::wait_store);
+    choose(
+        Test::below(rows.pitch, Operand::constant(max_load_pitch + 1)),
+        [&] {
+            if (count > 1) rows_.set_load_pitch(rows.pitch);
+            rows_.load_rows(whole_run(rows.first.address), rows.first.size, 0, count);
+        },
+        [&] {
+            if (mask_.is_prefix()) {
+                load_each(whole_run(rows.first.address));
+            } else if (rows.first.size == 4) {
+                for_each_run(builder_, mask_, all_ones, rows.first.address, load_each);
+            } else {
+                rows_.write(load_narrow_in_parts(rows), rows.first.size);
+            }
+        });
+    builder_.perform(Opcode::wait_load);
+    std::vector<Operand> values(count);
+    for (std::uint32_t row = 0; row < count; ++row) values[row] = rows_.read(row, size);
+    return values;
+}
+
+// A transfer cannot start within a word of the VPM, so each run is loaded to the first lanes and then moved.
+std::vector<Operand> MemoryAccess::load_narrow_in_parts(const Rows& rows) {
+    std::vector<Operand> values(rows.order.size());
+    for (Operand& value : values) value = builder_.new_variable(zero);
+    for_each_run(builder_, mask_, all_ones, rows.first.address, [&](const Run& run) {
+        for (const std::uint32_t row : rows.order)
+            rows_.load_rows(row_of({zero, run.length, run.address}, rows, row), rows.first.size, row);
+        builder_.perform(Opcode::wait_load);
+        for (const std::uint32_t row : rows.order) {
+            const Operand moved = builder_.compute(Opcode::rotate, rows_.read(row, rows.first.size), run.first);
+            builder_.assign(values[row], builder_.select(Test::below(builder_.lane(), run.first), values[row], moved));
+        }
+    });
+    return values;
+}
+
+std::vector<Operand> MemoryAccess::load_adjacent(const Access& access, std::uint32_t count) {
+    std::vector<Operand> values(count);
+    if (access.shape.is_uniform()) {
+        rows_.acquire();
+        rows_.load_rows({zero, Operand::constant(count), access.address}, 4);
+        builder_.perform(Opcode::wait_load);
+        const Operand row = rows_.read(0);
+        for (std::uint32_t word = 0; word < count; ++word)
+            values[word] = read_lane(builder_, row, Operand::constant(word));
+        return values;
+    }
+    const Operand stride = usable_stride(access, 4 * count, max_load_pitch);
+    rows_.set_load_pitch(stride);
+    rows_.acquire();
+    for_each_strided_run(access, stride, [&](const Run& run) { rows_.load_row_for_each_lane(run, count); });
+    builder_.perform(Opcode::wait_load);
+    for (std::uint32_t word = 0; word < count; ++word) values[word] = rows_.read_column(word);
+    rows_.release();
+    return values;
 }
 
 void MemoryAccess::store(const Access& access, std::span<const Operand> values) {
     const std::uint32_t depth = values.size();
     const std::uint32_t bytes = depth * access.size;
-    const auto as_columns = [&](const Run& run) { store_run_as_columns(run, access.size, depth); };
-    const auto as_row = [&](const Run& run) { store_run_as_row(run, access.size); };
-    const Operand stride = usable_stride(access, bytes);
-    const bool is_one_row = depth == 1 && stride.is_constant(bytes);
-
-    builder_.perform(Opcode::wait_store);
-    if (is_one_row && access.size < 4 && mask_.is_prefix() && access.shape == Shape::affine(bytes)) {
-        const isa::VpmSetup packed{.size = access.size == 1 ? isa::VpmSize::bits8 : isa::VpmSize::bits16};
-        builder_.perform(Opcode::vpm_write, with_first_row(packed.encode(), access.size == 1 ? 2 : 1), values[0]);
-        as_row({zero, mask_.count, access.address});
+    if (depth == 1 && access.shape == Shape::affine(bytes)) {
+        store(Rows{access}, values);
         return;
     }
-    write_rows(pack(builder_, values, access.size));
+    const auto as_columns = [&](const Run& run) { rows_.store_columns(run, access.size, depth); };
+    const Operand stride = usable_stride(access, bytes, bytes + isa::VdwStride::max_gap);
+    const std::vector<Operand> words = pack(builder_, values, access.size);
+    rows_.acquire();
+    rows_.write(words);
     if (access.shape.has_known_stride() && access.shape.stride == 0) {
         for_first_lane(builder_, mask_, access.address, as_columns);
-    } else if (is_one_row && access.size == 4) {
-        for_each_strided_run(access, stride, as_row);
+    } else if (depth == 1 && stride.is_constant(4) && access.size == 4) {
+        for_each_strided_run(access, stride, [&](const Run& run) { rows_.store_rows(run, 4); });
     } else {
-        builder_.perform(Opcode::dma_store_gap, builder_.add(stride, isa::VdwStride{}.encode() - bytes));
+        rows_.set_store_gap(builder_.add(stride, -bytes));
         for_each_strided_run(access, stride, as_columns);
     }
+    rows_.release();
 }
 
-Operand MemoryAccess::update_atomically(Operand address, const std::function<Operand(Operand)>& update) {
+void MemoryAccess::store(const Rows& rows, std::span<const Operand> values) {
+    const std::uint32_t size = rows.first.size;
+    const Run whole = whole_run(rows.first.address);
+    const Operand gap = values.size() == 1 ? zero : builder_.sub(rows.pitch, builder_.shl(whole.length, size / 2));
+    const auto store_each = [&](const Run& run) {
+        for (const std::uint32_t row : rows.order) rows_.store_rows(row_of(run, rows, row), size, row);
+    };
+    // A transfer cannot start within a word of the VPM, so each run is moved to the first lanes.
+    const auto store_narrow = [&](const Run& run) {
+        std::vector<Operand> moved(values.begin(), values.end());
+        for (Operand& value : moved) value = move_to_lane_0(builder_, value, run.first);
+        builder_.perform(Opcode::wait_store);
+        rows_.write(moved, size);
+        store_each({zero, run.length, run.address});
+    };
+    builder_.perform(Opcode::wait_store);
+    rows_.write(values, size);
+    choose(
+        Test::below(gap, Operand::constant(isa::VdwStride::max_gap + 1)),
+        [&] {
+            if (values.size() > 1) rows_.set_store_gap(gap);
+            rows_.store_rows(whole, size, 0, Operand::constant(values.size()));
+        },
+        [&] {
+            if (mask_.is_prefix()) {
+                store_each(whole);
+            } else {
+                for_each_run(builder_, mask_, all_ones, rows.first.address,
+                             size == 4 ? RunVisitor(store_each) : store_narrow);
+            }
+        });
+}
+
+Operand MemoryAccess::update_in_turn(Operand address, const Update& update) {
     const Operand found = builder_.new_variable(Operand::undefined());
     builder_.perform(Opcode::wait_store);
     builder_.perform(Opcode::mutex_acquire);
     for_each_run(builder_, mask_, zero, address, [&](const Run& run) {
-        load_run(run, 4);
+        rows_.load_rows(run, 4);
         builder_.perform(Opcode::wait_load);
-        const Operand row = read_row();
+        const Operand row = rows_.read(0);
         builder_.assign(found, builder_.select(Test::equal(builder_.lane(), run.first), row, found));
-        write_rows(std::array{update(row)});
-        store_run_as_row(run, 4);
+        rows_.write(std::array{update(row)});
+        rows_.store_rows(run, 4);
         builder_.perform(Opcode::wait_store);
     });
     builder_.perform(Opcode::mutex_release);
     return builder_.snapshot(found);
+}
+
+Operand MemoryAccess::update_together(const Access& access, const LaneMask& writers, const Update& update) {
+    builder_.perform(Opcode::wait_store);
+    builder_.perform(Opcode::mutex_acquire);
+    const Operand found = load(access);
+    MemoryAccess(builder_, writers, rows_).store(access, std::array{update(found)});
+    builder_.perform(Opcode::wait_store);
+    builder_.perform(Opcode::mutex_release);
+    return found;
+}
+
+Run MemoryAccess::whole_run(Operand address) const {
+    return {zero, mask_.is_prefix() ? mask_.count : Operand::constant(isa::lane_count), address};
+}
+
+Run MemoryAccess::row_of(const Run& run, const Rows& rows, std::uint32_t row) const {
+    Operand address = run.address;
+    for (; row > 0; --row) address = builder_.add(address, rows.pitch);
+    return {run.first, run.length, address};
+}
+
+void MemoryAccess::choose(const Test& fits, const std::function<void()>& at_once,
+                          const std::function<void()>& in_parts) {
+    const Operand can_go = builder_.select(fits, mask_.is_prefix() ? all_ones : mask_.lanes, zero);
+    if (can_go.is_constant()) {
+        (can_go == zero ? in_parts : at_once)();
+    } else {
+        builder_.if_rarely_any(!Test::is_set(can_go), in_parts, at_once);
+    }
 }
 
 /// Visits runs of lanes whose addresses are `stride` apart. Any stride is right; the true one gives the fewest runs.
@@ -120,74 +244,36 @@ void MemoryAccess::for_each_strided_run(const Access& access, Operand stride, co
         for_each_run(builder_, mask_, zero, access.address, visit);
         return;
     }
-    const Operand count = mask_.is_prefix() ? mask_.count : Operand::constant(isa::lane_count);
-    const auto all_at_once = [&] { visit({zero, count, access.address}); };
-    if (is_known && mask_.is_prefix()) {
-        all_at_once();
+    Operand breaks = zero;
+    if (!is_known) {
+        const Operand previous = builder_.compute(Opcode::rotate, access.address, a_single);
+        breaks = builder_.compute(Opcode::bit_xor, builder_.add(previous, stride), access.address);
+    }
+    const auto run_by_run = [&] {
+        for_each_run(builder_, mask_, builder_.select(Test::is_set(breaks), zero, all_ones), access.address, visit);
+    };
+    // Addresses that come from data are seldom all in step.
+    if (access.shape == Shape::varying()) {
+        run_by_run();
         return;
     }
-    Operand continues = all_ones;
-    if (!is_known) {
-        const Operand previous = builder_.compute(Opcode::rotate, access.address, Operand::constant(1));
-        continues = builder_.select(Test::equal(builder_.add(previous, stride), access.address), all_ones, zero);
-    }
-    const auto run_by_run = [&] { for_each_run(builder_, mask_, continues, access.address, visit); };
-    if (is_known) {
-        builder_.if_any(!Test::is_set(mask_.lanes), run_by_run, all_at_once);
-    } else {
-        run_by_run();
-    }
+    const Operand inner_breaks =
+        is_known ? zero
+                 : builder_.select(Test::is_set(builder_.compute(Opcode::bit_and, builder_.lane(), mask_.lanes)),
+                                   breaks, zero);
+    choose(!Test::is_set(inner_breaks), [&] { visit(whole_run(access.address)); }, run_by_run);
 }
 
-/// The stride between lanes to store with: the true one where it is known and a DMA can make it.
-Operand MemoryAccess::usable_stride(const Access& access, std::uint32_t bytes) {
-    const Operand dense = Operand::constant(bytes);
+Operand MemoryAccess::usable_stride(const Access& access, std::uint32_t least, std::uint32_t most) {
+    const Operand dense = Operand::constant(least);
     if (access.shape.kind > Shape::Kind::scaled) return dense;
     Operand stride = Operand::constant(access.shape.stride);
     if (!access.shape.has_known_stride()) {
         const Operand next = builder_.compute(Opcode::rotate, access.address, all_ones);
         stride = builder_.compute(Opcode::broadcast, builder_.sub(next, access.address));
     }
-    const Test gap_fits = Test::below(builder_.sub(stride, dense), Operand::constant(isa::VdwStride::max_gap + 1));
-    return builder_.select(gap_fits, stride, dense);
-}
-
-Operand MemoryAccess::with_first_row(std::uint32_t setup, std::uint32_t shift) {
-    const Operand first_row = builder_.uniform({isa::UniformKind::vpm_row});
-    return builder_.add(builder_.shl(first_row, shift), setup);
-}
-
-void MemoryAccess::write_rows(std::span<const Operand> values) {
-    const Operand setup = with_first_row(row_setup, 0);
-    for (std::uint32_t row = 0; row < values.size(); ++row)
-        builder_.perform(Opcode::vpm_write, setup, values[row], row);
-    std::uint32_t& rows_used = builder_.function().vpm_rows;
-    rows_used = std::max<std::uint32_t>(rows_used, values.size());
-}
-
-Operand MemoryAccess::read_row() { return builder_.compute(Opcode::vpm_read, with_first_row(row_setup, 0)); }
-
-void MemoryAccess::load_run(const Run& run, std::uint32_t size) {
-    // A length of 16 is written as 0.
-    const Operand length = builder_.shl(builder_.bit_and(run.length, 15), isa::VdrSetup::row_length_shift);
-    const Operand setup =
-        with_first_row(isa::VdrSetup{.width = isa::DmaWidth::of(size)}.encode(), isa::VdrSetup::y_shift);
-    builder_.perform(Opcode::dma_load, builder_.add(builder_.add(setup, length), run.first), run.address);
-}
-
-void MemoryAccess::store_run_as_row(const Run& run, std::uint32_t size) {
-    const VdwSetup fixed{.units = 1, .depth = 0, .width = isa::DmaWidth::of(size)};
-    const Operand sized = builder_.add(with_first_row(fixed.encode(), VdwSetup::y_shift),
-                                       builder_.shl(run.length, VdwSetup::depth_shift));
-    builder_.perform(Opcode::dma_store, builder_.add(sized, builder_.shl(run.first, VdwSetup::x_shift)), run.address);
-}
-
-/// Each lane's column of the VPM becomes a row of memory.
-void MemoryAccess::store_run_as_columns(const Run& run, std::uint32_t size, std::uint32_t depth) {
-    const VdwSetup fixed{.units = 0, .depth = depth, .horizontal = false, .width = isa::DmaWidth::of(size)};
-    const Operand sized = builder_.add(with_first_row(fixed.encode(), VdwSetup::y_shift),
-                                       builder_.shl(run.length, VdwSetup::units_shift));
-    builder_.perform(Opcode::dma_store, builder_.add(sized, builder_.shl(run.first, VdwSetup::x_shift)), run.address);
+    return builder_.select(Test::below(builder_.sub(stride, dense), Operand::constant(most - least + 1)), stride,
+                           dense);
 }
 
 }  // namespace qpulab::select

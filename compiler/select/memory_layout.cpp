@@ -8,6 +8,7 @@
 #include <array>
 
 #include "compiler/frontend/frontend.h"
+#include "isa/setup_words.h"
 
 namespace qpulab::select {
 namespace {
@@ -38,7 +39,10 @@ MemoryLayout::MemoryLayout(const llvm::Function& kernel, mir::Function& function
     const auto region_of = [&](Space space) -> Region& { return regions[static_cast<std::size_t>(space)]; };
     const auto place = [&](const llvm::Value& object, Space space, std::uint64_t size, llvm::Align alignment) {
         Region& region = region_of(space);
-        const std::uint64_t offset = llvm::alignTo(region.size, std::max(alignment, llvm::Align(4)));
+        // In the VPM, an array that starts on a row is reached with fewer rotations.
+        const bool may_start_row = space == Space::local_memory && size >= isa::vpm_row_bytes;
+        const std::uint64_t offset =
+            llvm::alignTo(region.size, std::max(alignment, llvm::Align(may_start_row ? isa::vpm_row_bytes : 4)));
         region.size = llvm::alignTo(offset + size, 4);
         if (region.size > region.limit) {
             frontend::fail_at(kernel.getEntryBlock().front(),

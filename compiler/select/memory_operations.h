@@ -1,51 +1,75 @@
 #pragma once
 
-#include "compiler/select/adjacent_stores.h"
-#include "compiler/select/cached_loads.h"
-#include "compiler/select/choices.h"
-#include "compiler/select/divergence.h"
-#include "compiler/select/memory_access.h"
-#include "compiler/select/struct_fields.h"
-#include "compiler/select/values.h"
+#include <vector>
 
-namespace llvm {
-class AtomicRMWInst;
-class LoadInst;
-class StoreInst;
-}  // namespace llvm
+#include "compiler/select/memory_plan.h"
+#include "compiler/select/values.h"
+#include "compiler/select/vpm_memory.h"
 
 namespace qpulab::select {
 
-/// The accesses that can take a quicker way than a DMA of their own.
-struct MemoryPlan {
-    LoadSet tmu_loads;
-    FieldLoads field_loads;
-    StoreGroups store_groups;
+/// What a QPU holds back from memory from one tile to the next, and the VPM rows that are left for other accesses.
+struct HeldWrites {
+    /// Emits their start, which must come ahead of the loop over tiles.
+    HeldWrites(mir::Builder& builder, const MemoryPlan& plan);
+
+    void write_out(const LaneMask& tile);
+
+    std::vector<StoreQueue> queues;
+    std::vector<PartialTotals> totals;
+    std::uint32_t rows = 0;
+};
+
+/// Local memory, where a variant keeps it in the VPM.
+struct LocalInVpm {
+    LanePatterns patterns;
+    VpmMemory memory;
 };
 
 /// Selects the instructions that reach memory or wait for other work-items. They act for the active lanes only.
 class MemoryOperations {
 public:
     MemoryOperations(mir::Builder& builder, Values& values, TileLoop& tiles, const Divergence& divergence,
-                     const MemoryPlan& plan, ChoiceRemarks& remarks)
-        : builder_(builder), values_(values), tiles_(tiles), divergence_(divergence), plan_(plan), remarks_(remarks) {}
+                     const MemoryPlan& plan, HeldWrites& held, LocalInVpm* local, ChoiceRemarks& remarks)
+        : builder_(builder),
+          values_(values),
+          tiles_(tiles),
+          divergence_(divergence),
+          plan_(plan),
+          held_(held),
+          local_(local),
+          remarks_(remarks) {}
 
     /// Returns false, and does nothing, for an instruction of any other kind.
     bool select(const llvm::Instruction& instruction, const LaneMask& mask);
+    /// Call ahead of each block's terminator.
+    void end_block(const llvm::BasicBlock& block);
 
 private:
+    mir::Operand early(const llvm::Value* value);
     mir::Operand address_in(const llvm::Value* pointer);
-    Access access_to(const llvm::Value* pointer, const llvm::Type* type);
-    void select_load(const llvm::LoadInst& load, MemoryAccess& memory);
-    void select_store(const llvm::StoreInst& store, MemoryAccess& memory);
-    void select_atomic(const llvm::AtomicRMWInst& atomic, MemoryAccess& memory);
-    void select_compare_exchange(const llvm::Instruction& call, MemoryAccess& memory);
+    Access access_of(const llvm::Instruction& instruction);
+    Rows rows_of(const AccessGroup& group);
+    [[nodiscard]] bool is_in_vpm(const llvm::Instruction& instruction) const;
+    LocalAccess local_access_of(const llvm::Instruction& instruction);
+    MemoryAccess through_own_rows(const LaneMask& mask);
+    void flush_for(const llvm::Instruction& instruction);
+
+    void select_load(const llvm::Instruction& load, const LaneMask& mask);
+    void select_streamed(const llvm::Instruction& load, const StreamStep& step);
+    void select_store(const llvm::Instruction& store, const LaneMask& mask);
+    void select_group(const AccessGroup& group, const LaneMask& mask);
+    void select_atomic(const llvm::AtomicRMWInst& atomic, const LaneMask& mask);
+    mir::Operand update_combined(const llvm::AtomicRMWInst& atomic, mir::Operand operand, const LaneMask& mask);
+    mir::Operand update(const llvm::Instruction& atomic, const LaneMask& mask, const Update& change);
 
     mir::Builder& builder_;
     Values& values_;
     TileLoop& tiles_;
     const Divergence& divergence_;
     const MemoryPlan& plan_;
+    HeldWrites& held_;
+    LocalInVpm* local_;
     ChoiceRemarks& remarks_;
 };
 

@@ -46,6 +46,7 @@ public:
                 if (!instruction.isTerminator() && !memory_.select(instruction, mask_of(place)))
                     values_.select(instruction);
             }
+            memory_.end_block(order_.block(place));
             leave(place);
         }
         builder_.begin(blocks_.back().entry);
@@ -152,33 +153,46 @@ bool uses_local_memory(const Function& function) {
            });
 }
 
-Function select_variant(const middle::LegalKernel& legal, const isa::Kernel& kernel, const isa::Guard& guard,
-                        const Choices& choices, ChoiceRemarks& remarks) {
-    Function function{.kernel = kernel, .variant = {.guard = guard, .tiling = legal.tiling}};
-    middle::LoopAnalyses analyses(*legal.function);
-    const BlockOrder order(*legal.function, analyses.dominators, analyses.loops);
-    const Divergence divergence(order);
+/// What all variants that are made from one legal kernel start from.
+struct Analyses {
+    explicit Analyses(llvm::Function& kernel)
+        : loops(kernel), order(kernel, loops.dominators, loops.loops), divergence(order) {}
+
+    middle::LoopAnalyses loops;
+    BlockOrder order;
+    Divergence divergence;
+};
+
+Function select_variant(const middle::LegalKernel& legal, Analyses& analyses, Function function, const Choices& choices,
+                        ChoiceRemarks& remarks) {
+    const BlockOrder& order = analyses.order;
     SourceMap sources(order, function.variant.debug.files);
     const MemoryLayout layout(*legal.function, function);
+    const KernelFacts facts(order, analyses.divergence, analyses.loops.evolution, sources);
+    const MemoryPlan plan = plan_memory(facts, function.variant, choices, remarks);
 
     Builder builder(function);
     builder.origin() = sources.origin_of_kernel();
+    HeldWrites held(builder, plan);
     TileLoop tiles(builder, legal, choices.mirror_idle_lanes);
     Values values(builder, tiles, layout);
-    MemoryPlan plan;
-    if (choices.loads != compiler::LoadPath::dma) plan.tmu_loads = find_cacheable_loads(order, analyses.evolution);
-    if (choices.fold_offsets) plan.field_loads = find_field_loads(order, sources, remarks.fold_offsets);
-    if (choices.combine_dma)
-        plan.store_groups = group_adjacent_stores(order, analyses.evolution, sources, remarks.combine_dma);
-    MemoryOperations memory(builder, values, tiles, divergence, plan, remarks);
-    BodySelector(order, divergence, sources, builder, tiles, values, memory).run();
+    std::optional<LocalInVpm> local;
+    if (const std::optional<isa::Extent>& size = legal.guard.local_size; function.variant.guard.local_in_vpm) {
+        const LanePatterns patterns(analyses.divergence, layout, size);
+        local.emplace(patterns,
+                      VpmMemory(builder, patterns.live_lanes(), !size || isa::volume(*size) > isa::lane_count));
+    }
+    MemoryOperations memory(builder, values, tiles, analyses.divergence, plan, held, local ? &*local : nullptr,
+                            remarks);
+    BodySelector(order, analyses.divergence, sources, builder, tiles, values, memory).run();
     tiles.close(legal.tiling == isa::Tiling::groups && uses_local_memory(function), sources.first_step(order.end()));
+    held.write_out(tiles.mask());
     builder.perform(Opcode::wait_store);
     builder.end();
     builder.finish();
+    share_out_vpm(function);
 
     describe_variables(order, sources, values, layout, function);
-
     return function;
 }
 
@@ -186,7 +200,23 @@ Function select_variant(const middle::LegalKernel& legal, const isa::Kernel& ker
 
 std::vector<Function> select_instructions(const middle::LegalKernel& legal, const isa::Kernel& kernel,
                                           const isa::Guard& guard, const Choices& choices, ChoiceRemarks& remarks) {
-    return {select_variant(legal, kernel, guard, choices, remarks)};
+    Analyses analyses(*legal.function);
+    Function blank{.kernel = kernel, .variant = {.guard = guard, .tiling = legal.tiling}};
+    ChoiceRemarks general_remarks;
+    std::vector variants{select_variant(legal, analyses, blank, choices, general_remarks)};
+
+    // Buffers seldom overlap, so the code for those that do is not worth a second variant.
+    if (choices.local_in_vpm && guard.distinct_buffers && legal.tiling == isa::Tiling::groups &&
+        uses_local_memory(variants.front())) {
+        if (variants.front().variant.local_bytes < isa::vpm_rows * isa::vpm_row_bytes) {
+            blank.variant.guard.local_in_vpm = true;
+            variants.insert(variants.begin(), select_variant(legal, analyses, blank, choices, remarks));
+            return variants;
+        }
+        general_remarks.local_in_vpm.add({}, "the __local variables are larger than the VPM");
+    }
+    remarks = std::move(general_remarks);
+    return variants;
 }
 
 }  // namespace qpulab::select

@@ -25,7 +25,9 @@ TEST(MachineIr, EveryStageOfEveryBenchmarkPrintsAsItParses) {
             const auto options = runtime::options_for(launch, {.stop_after = stop});
             const std::string text =
                 compiler::compile_to_machine_ir(*runtime::read_source(launch.source), options).output;
-            EXPECT_EQ(mir::print(mir::parse(text, "k.mir").at(0)), text) << path << " after " << stop;
+            std::string printed;
+            for (const mir::Function& variant : mir::parse(text, "k.mir")) printed += (printed.empty() ? "" : "\n") + mir::print(variant);
+            EXPECT_EQ(printed, text) << path << " after " << stop;
         }
     }
 }
