@@ -22,7 +22,7 @@ Extension extension_of(const llvm::Instruction& load) {
 HeldWrites::HeldWrites(Builder& builder, const MemoryPlan& plan) {
     for (const QueuedStore& store : plan.queued_stores) {
         queues.emplace_back(builder, store, VpmRows::own(builder, rows));
-        rows += store.rows;
+        rows += store.members * store.passes;
     }
     // A single word goes out through the first row, which by then is free.
     for (const DeferredAtomics& atomics : plan.deferred_atomics) {
@@ -145,6 +145,11 @@ MemoryAccess MemoryOperations::through_own_rows(const LaneMask& mask) {
     return {builder_, mask, VpmRows::own(builder_, held_.rows)};
 }
 
+StoreQueue* MemoryOperations::queue_for(const llvm::Instruction& store) {
+    const auto queue = llvm::find_if(held_.queues, [&](const StoreQueue& other) { return other.plan().store == &store; });
+    return queue == held_.queues.end() ? nullptr : &*queue;
+}
+
 void MemoryOperations::flush_for(const llvm::Instruction& instruction) {
     for (StoreQueue& queue : held_.queues) {
         if (queue.plan().observers.contains(&instruction)) queue.flush(tiles_.mask());
@@ -195,10 +200,8 @@ void MemoryOperations::select_store(const llvm::Instruction& store, const LaneMa
         return;
     }
     const Access access = access_of(store);
-    const auto queue =
-        llvm::find_if(held_.queues, [&](const StoreQueue& other) { return other.plan().store == &store; });
-    if (queue != held_.queues.end()) {
-        queue->push(access, value, mask, tiles_.mask());
+    if (StoreQueue* queue = queue_for(store)) {
+        queue->push({access}, std::array{value}, mask, tiles_.mask());
         return;
     }
     if (access.shape.kind > Shape::Kind::scaled)
@@ -226,7 +229,9 @@ void MemoryOperations::select_group(const AccessGroup& group, const LaneMask& ma
         return;
     }
     for (const llvm::Instruction* store : group.members) data.push_back(values_[store->getOperand(0)]);
-    if (is_in_rows) {
+    if (StoreQueue* queue = queue_for(leader)) {
+        queue->push(rows_of(group), data, mask, tiles_.mask());
+    } else if (is_in_rows) {
         memory.store(rows_of(group), data);
     } else {
         memory.store(access, data);

@@ -14,10 +14,12 @@
 
 namespace qpulab::select {
 
+/// A store; or a group of rows, for launches in which they are too far apart to share a transfer.
 struct QueuedStore {
-    const llvm::Instruction* store = nullptr;
+    const llvm::Instruction* store = nullptr;  ///< The leader of a group.
     std::uint32_t size = 4;
-    std::uint32_t rows = 0;
+    std::uint32_t members = 1;
+    std::uint32_t passes = 0;  ///< That can wait. Each takes a row for each member.
     /// What could tell that rows are still waiting.
     llvm::DenseSet<const llvm::Instruction*> observers;
 };
@@ -35,12 +37,12 @@ public:
     [[nodiscard]] const QueuedStore& plan() const { return plan_; }
 
     /// `tile` is the mask of the whole tile, and the same in every call.
-    void push(const Access& access, mir::Operand value, const LaneMask& mask, const LaneMask& tile);
+    void push(const Rows& rows, std::span<const mir::Operand> values, const LaneMask& mask, const LaneMask& tile);
     void flush(const LaneMask& tile);
 
 private:
-    void change_pitch(mir::Operand pitch, const LaneMask& tile);
-    void send(mir::Operand rows, const LaneMask& tile);
+    void change_pitch(mir::Operand pitch, mir::Operand spacing, const LaneMask& tile);
+    void send(mir::Operand passes, const LaneMask& tile);
 
     mir::Builder& builder_;
     const QueuedStore& plan_;
@@ -48,6 +50,7 @@ private:
     mir::Operand waiting_;
     mir::Operand last_address_;
     mir::Operand pitch_;  ///< Always one that a transfer can make.
+    mir::Operand spacing_;  ///< Between members. It is never 0, so their order does not matter.
 };
 
 }  // namespace qpulab::select

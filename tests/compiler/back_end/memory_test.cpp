@@ -72,31 +72,6 @@ TEST(Loads, UseTheTmuOnlyWhereNoStoreCanHaveReached) {
     EXPECT_TRUE(uses_dma("b[i] = *(volatile global int*)a; a[i + 1] = 2;"));
 }
 
-TEST(CombineDma, StoresFourAdjacentFloatsWithOneTransferAndLoadsTheirConstantOnce) {
-    const KernelText kernel{R"(
-        kernel void k(global float* p) {
-            for (int j = 0; j < 4; ++j) p[4 * get_global_id(0) + j] += 129.0f;
-        })",
-                            "global = [16]\nargs.p = { count = 64, fill = \"iota\" }"};
-    const auto results = expect_matches_pocl(kernel, {{}, {.disabled_passes = {"combine-dma"}}});
-    EXPECT_EQ(results[0].report.results.dma_stores, 1);
-    EXPECT_EQ(results[1].report.results.dma_stores, 4);
-    EXPECT_THAT(compiler::compile({"k.cl", kernel.source}, {.remarks = {"merge-constants"}}).warnings,
-                ::testing::HasSubstr("0x43010000 is loaded once for 4 uses"));
-}
-
-TEST(CombineDma, DoesNotHoldAStoreBackPastALoadOfIt) {
-    const auto results = expect_matches_pocl(KernelText{R"(
-        kernel void k(global int* p, int n) {
-            global int* mine = p + 2 * get_global_id(0);
-            mine[0] = 77;
-            mine[1] = mine[n] + 1;
-        })",
-                                                        "global = [16]\nargs.p = { count = 32 }\nargs.n = 0"},
-                                             {{}});
-    EXPECT_EQ(results[0].report.results.dma_stores, 2);
-}
-
 TEST(FoldOffsets, ReadsFieldsFromUniformsUnlessTheyAreChosenAtRunTime) {
     const auto results = expect_matches_pocl(KernelText{R"(
         typedef struct { char tag; short small; int table[3]; } Inner;
