@@ -9,16 +9,21 @@
 
 #include "compiler/emit/hazards.h"
 #include "compiler/emit/lower.h"
+#include "compiler/passes/arrange_blocks.h"
+#include "compiler/passes/balance_alus.h"
 #include "compiler/passes/build_ssa.h"
 #include "compiler/passes/fill_delay_slots.h"
 #include "compiler/passes/fuse_moves.h"
 #include "compiler/passes/hoist_invariants.h"
 #include "compiler/passes/merge_constants.h"
+#include "compiler/passes/order_writes.h"
 #include "compiler/passes/pair_alus.h"
 #include "compiler/passes/place_flags.h"
 #include "compiler/passes/predicate.h"
+#include "compiler/passes/prefetch_loads.h"
 #include "compiler/passes/reuse_values.h"
 #include "compiler/passes/schedule.h"
+#include "compiler/passes/simplify_masks.h"
 #include "compiler/plugin.h"
 #include "compiler/regalloc/allocate.h"
 #include "compiler/regalloc/coalesce.h"
@@ -43,16 +48,24 @@ constexpr std::array built_in_passes{
     MachinePass{required("build-ssa", "Puts machine IR into SSA form"), Stage::variables, passes::build_ssa},
     MachinePass{from_level(1, "reuse-values", "Computes each value once, and settles constant conditions"), Stage::ssa,
                 passes::reuse_values},
+    MachinePass{from_level(1, "simplify-masks", "Keeps lane masks by arithmetic instead of choices"), Stage::ssa,
+                passes::simplify_masks},
     MachinePass{from_level(1, "hoist-invariants", "Moves work out of loops, that over tiles included"), Stage::ssa,
                 passes::hoist_invariants},
+    MachinePass{from_level(2, "prefetch-loads", "Starts a loop's loads a pass ahead"), Stage::ssa,
+                passes::prefetch_loads},
     MachinePass{from_level(1, "predicate", "Makes an operation conditional instead of choosing its result"), Stage::ssa,
                 passes::predicate},
+    MachinePass{from_level(2, "balance-alus", "Gives the mul ALU what it can do of the add ALU's work"), Stage::ssa,
+                passes::balance_alus},
+    MachinePass{from_level(1, "order-writes", "Writes a variable only after the last read of its old value"),
+                Stage::ssa, passes::order_writes},
     MachinePass{required("place-flags", "Sets the one set of flags again wherever a use needs it"), Stage::ssa,
                 passes::place_flags},
-    MachinePass{from_level(2, "schedule", "Sends TMU requests early, and alternates work for the two ALUs"), Stage::ssa,
-                passes::schedule},
     MachinePass{from_level(1, "merge-constants", "Loads each constant once, where a register is free to hold it"),
                 Stage::ssa, passes::merge_constants},
+    MachinePass{from_level(2, "schedule", "Orders work for both ALUs and the units, and plans its registers"),
+                Stage::ssa, passes::schedule},
     MachinePass{required("spill", "Recomputes or stores values until the rest fit the registers"), Stage::ssa,
                 regalloc::spill},
     MachinePass{from_level(1, "coalesce", "Gives one register to values that copies would join"), Stage::ssa,
@@ -61,6 +74,8 @@ constexpr std::array built_in_passes{
                 regalloc::allocate},
     MachinePass{required("lower", "Expands sequences, and fits operands to the read ports"), Stage::allocated,
                 emit::lower},
+    MachinePass{from_level(1, "arrange-blocks", "Spares jumps, and lays cold blocks out of the way"), Stage::lowered,
+                passes::arrange_blocks},
     MachinePass{from_level(1, "fuse-moves", "Writes ports and sets flags without a move"), Stage::lowered,
                 passes::fuse_moves},
     MachinePass{from_level(2, "pair-alus", "Issues an operation on each ALU in one instruction"), Stage::lowered,

@@ -160,15 +160,16 @@ bool reaches_a_unit(const Instruction& operation) {
 }
 
 bool uses_uniforms(const Instruction& operation) {
-    return operation.result == Operand::of(Port::uniform_address) ||
-           std::ranges::count(operation.operands, Operand::of(Port::uniform)) != 0;
+    return operation.result == Operand::of(Port::uniform_address) || operation.uses_stream();
 }
 
-std::vector<Bundle> bundles_of(const Block& block) {
+std::vector<Bundle> bundles_of(const Block& block, std::size_t most) {
     std::vector<Bundle> bundles;
     for (const Instruction& operation : Bundle(block.instructions).first(block.instructions.size() - 1)) {
         if (operation.is_paired) {
             bundles.back() = {bundles.back().data(), bundles.back().size() + 1};
+        } else if (bundles.size() == most) {
+            break;
         } else {
             bundles.emplace_back(&operation, 1);
         }
@@ -198,6 +199,7 @@ std::variant<isa::Instruction, std::string_view> encode_bundle(Bundle bundle) {
         const Instruction*& place = operation.opcode == Opcode::ldtmu ? assignment.signal : alu;
         if (std::exchange(place, &operation) != nullptr) return "the instruction is full";
     }
+    if (std::ranges::count_if(bundle, uses_uniforms) > 1) return "both use the uniform stream";
     if (std::ranges::count_if(bundle, reaches_a_unit) > 1)
         return "an instruction can reach only one of the TMU, SFU and VPM";
 

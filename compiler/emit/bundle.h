@@ -27,8 +27,8 @@ inline constexpr std::uint32_t semaphore_entry_words = isa::branch_delay_slots;
 /// Whether it reads the uniform stream, or moves it.
 [[nodiscard]] bool uses_uniforms(const mir::Instruction& operation);
 
-/// All of a block's bundles but its terminator.
-[[nodiscard]] std::vector<Bundle> bundles_of(const mir::Block& block);
+/// A block's bundles, or the first few. Its terminator is not among them.
+[[nodiscard]] std::vector<Bundle> bundles_of(const mir::Block& block, std::size_t most = SIZE_MAX);
 
 /// Gives each operation an instruction of its own again, and empties the delay slots and drops the nops.
 void unbundle(mir::Block& block);

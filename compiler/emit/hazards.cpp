@@ -45,6 +45,12 @@ std::uint32_t required_distance(Bundle earlier, Bundle later) {
     return distance;
 }
 
+bool has_longest_hazard(Bundle bundle) {
+    return std::ranges::any_of(bundle, [](const Instruction& operation) {
+        return starts_special_function(operation) || operation.result == Operand::of(Port::uniform_address);
+    });
+}
+
 Changed pad_hazards(Function& function, Remarks& /*remarks*/) {
     bool changed = false;
     std::deque<std::vector<Instruction>> newest_first;

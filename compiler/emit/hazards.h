@@ -19,6 +19,9 @@ inline constexpr std::uint32_t longest_hazard = 3;
 [[nodiscard]] std::uint32_t required_distance(const mir::Instruction& earlier, const mir::Instruction& later);
 [[nodiscard]] std::uint32_t required_distance(Bundle earlier, Bundle later);
 
+/// Whether some instruction would have to be `longest_hazard` after it.
+[[nodiscard]] bool has_longest_hazard(Bundle bundle);
+
 /// Inserts the nops that keep every operation clear of the hazards of those before it.
 ///
 /// Requires: Stage::lowered. Empties the delay slots.

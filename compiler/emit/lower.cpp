@@ -97,7 +97,7 @@ private:
             return;
         }
         // From anywhere else, data would only turn within each quad.
-        if (!source.location.is_accumulator() || source.location == r4) source = operations_.stage(source, scratch);
+        if (!source.location.is_accumulator() || source.location > scratch) source = operations_.stage(source, scratch);
         count = count.is_constant() ? Operand::constant(count.number % isa::lane_count) : operations_.stage(count, r5);
         operations_.append(Opcode::rotate, instruction.result, source, count);
     }
@@ -119,7 +119,7 @@ private:
                 const bool follows = next.operands[0] == first.operands[0] && next.immediate == first.immediate + count;
                 if (!follows || ++count == isa::VpmSetup{}.count) break;
             } else if (next.result.location.is_slot() || next.operands[0].location.is_slot() ||
-                       (next.has_effect() && !uses_tmu(next.opcode) && !uses_stream(next.opcode))) {
+                       (next.has_effect() && !uses_tmu(next.opcode) && !next.uses_stream())) {
                 break;
             }
         }
@@ -169,7 +169,8 @@ private:
                 copy(result, Operand::of(Port::uniform));
                 break;
             case Opcode::broadcast:
-                copy(result, operations_.stage(a, r5));
+                operations_.move(result.location == r5 ? result : Operand::fixed(r5), a);
+                copy(result, Operand::fixed(r5));
                 break;
             case Opcode::recip:
             case Opcode::rsqrt:
@@ -248,7 +249,8 @@ private:
     std::optional<std::pair<Operand, std::uint32_t>> next_write_;
 };
 
-/// A branch can only fall through to the next block.
+}  // namespace
+
 void add_missing_jumps(Function& function) {
     const BlockId block_count = function.blocks.size();
     std::vector<BlockId> order;
@@ -262,8 +264,6 @@ void add_missing_jumps(Function& function) {
     }
     reorder_blocks(function, order);
 }
-
-}  // namespace
 
 Changed lower(Function& function, Remarks& /*remarks*/) {
     const bool spills = has_spills(function);

@@ -10,4 +10,7 @@ namespace qpulab::emit {
 /// Requires: Stage::allocated. Leaves: Stage::lowered; a branch's second successor, or its first, is the next block.
 mir::Changed lower(mir::Function& function, mir::Remarks& remarks);
 
+/// A branch can only fall through to the next block. Gives each that goes to two others a jump to fall through to.
+void add_missing_jumps(mir::Function& function);
+
 }  // namespace qpulab::emit

@@ -75,6 +75,7 @@ public:
         names_at_end_.resize(function.blocks.size());
         find_demand();
         find_names();
+        find_written();
     }
 
     void visit_words(const std::function<void(std::uint32_t, std::span<const Occupant>)>& visit) {
@@ -84,14 +85,17 @@ public:
                 step_back(word.operations, before.emplace_back(Demand(before.back())));
             }
             Names names = names_at_start(block);
+            Written written = written_at_start_[block];
             std::uint32_t address = layout_.block_starts[block];
             for (const Word& word : words_of(block)) {
                 Demand& occupants = before.back();
                 for (std::size_t index = 0; index < names.size(); ++index) {
                     if (names[index] != Occupant::nameless) occupants[index].value = names[index];
+                    if (!written[index]) occupants[index] = nothing_[index];
                 }
                 visit(address++, occupants);
                 step_forward(word.operations, names);
+                note_writes(word.operations, written);
                 before.pop_back();
             }
         }
@@ -100,6 +104,34 @@ public:
 private:
     /// For every location, the value that was last written to it.
     using Names = std::vector<ValueId>;
+
+    /// For every location, whether any path has written it. A masked write keeps what its other lanes held, even if
+    /// that is nothing yet.
+    using Written = std::vector<bool>;
+
+    static void note_writes(Bundle operations, Written& written) {
+        for (const Instruction& operation : operations) {
+            if (const Operand result = written_by(operation); result.exists())
+                written[index_of(result.location)] = true;
+        }
+    }
+
+    void find_written() {
+        written_at_start_.assign(function_.blocks.size(), Written(nothing_.size()));
+        for (bool changed = true; changed;) {
+            changed = false;
+            for (const BlockId block : flow_.order()) {
+                Written written = written_at_start_[block];
+                for (const Word& word : words_of(block)) note_writes(word.operations, written);
+                for (const BlockId successor : function_.blocks[block].successors) {
+                    Written& there = written_at_start_[successor];
+                    for (std::size_t index = 0; index < written.size(); ++index) {
+                        if (written[index] && !there[index]) changed = there[index] = true;
+                    }
+                }
+            }
+        }
+    }
 
     [[nodiscard]] std::span<const Word> words_of(BlockId block) const {
         const std::vector<std::uint32_t>& starts = layout_.block_starts;
@@ -176,6 +208,7 @@ private:
     std::vector<Demand> demand_at_start_;
     std::vector<Names> names_at_end_;
     std::vector<std::vector<bool>> is_contested_;
+    std::vector<Written> written_at_start_;
 };
 
 }  // namespace

@@ -3,20 +3,10 @@
 #include <utility>
 
 #include "compiler/mir/machine.h"
-#include "compiler/mir/ports.h"
 
 namespace qpulab::emit {
-namespace {
 
 using namespace mir;
-
-std::optional<isa::File> read_port_of(const Operand& operand) {
-    return operand.is_constant() ? isa::File::b : file_of(operand.location);
-}
-
-bool is_same_source(const Operand& a, const Operand& b) { return a.is_constant() ? a == b : a.location == b.location; }
-
-}  // namespace
 
 Instruction& OperationList::append(Instruction operation) {
     for (Operand& operand : operation.operands) {
@@ -35,7 +25,7 @@ void OperationList::fit_read_ports(Instruction& operation) {
         if (operand.is_constant() && !is_small_immediate(operand))
             operand = stage(operand, std::exchange(spare, scratch));
     }
-    if (read_port_of(a) && read_port_of(a) == read_port_of(b) && !is_same_source(a, b)) {
+    if (share_read_port(a, b)) {
         Operand& moved = a.is_constant() ? a : b;
         moved = stage(moved, moved.is_constant() ? r5 : scratch);
     }

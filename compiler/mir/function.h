@@ -73,10 +73,13 @@ struct Function {
     std::uint32_t vpm_rows = 1;              ///< How many of the program's rows its loads and stores use.
     std::uint32_t array_bytes = 0;           ///< How much of its private memory the arrays of all lanes take.
     std::vector<std::vector<ValueId>> webs;  ///< Sets of values that do not overlap, and should share a location.
-    std::vector<Binding> bindings;           ///< For debug information only.
-    std::map<ValueId, ValueId> originals;    ///< The same: for each value that only carries another, that other.
+    /// For some or all values, the accumulator or the file (with index 0) in which the schedule works best.
+    std::vector<Location> wishes;
+    std::vector<Binding> bindings;         ///< For debug information only.
+    std::map<ValueId, ValueId> originals;  ///< The same: for each value that only carries another, that other.
 
     [[nodiscard]] Operand new_value(Operand::Kind kind = Operand::Kind::word) { return {kind, value_count++}; }
+    [[nodiscard]] Location wish_of(ValueId value) const { return value < wishes.size() ? wishes[value] : Location{}; }
     [[nodiscard]] ValueId original_of(ValueId value) const;
 };
 

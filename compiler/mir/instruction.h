@@ -50,7 +50,11 @@ struct Instruction {
         return opcode == Opcode::mov && !is_conditional() && !sets_flags && unpack == isa::Unpack::none;
     }
     [[nodiscard]] bool fills_slot() const { return slot.exists() && result.location.is_port(); }
-    [[nodiscard]] bool has_effect() const { return info(opcode).has_effect; }
+    [[nodiscard]] bool uses_stream() const {
+        const Operand word = Operand::of(Port::uniform);
+        return mir::uses_stream(opcode) || operands[0] == word || operands[1] == word;
+    }
+    [[nodiscard]] bool has_effect() const { return info(opcode).has_effect || uses_stream(); }
 
     void make_unconditional() {
         condition = Condition::always;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/mir/ports.h"
+
 namespace qpulab::mir {
 namespace {
 
@@ -12,6 +14,26 @@ bool any_instruction(const Function& function, Predicate&& predicate) {
 }
 
 }  // namespace
+
+bool share_read_port(const Operand& a, const Operand& b) {
+    const auto port_of = [](const Operand& operand) {
+        return operand.is_constant() ? isa::File::b : file_of(operand.location);
+    };
+    const bool is_same_source = a.is_constant() ? a == b : a.location == b.location;
+    return port_of(a) && port_of(a) == port_of(b) && !is_same_source;
+}
+
+bool needs_staging(const Instruction& instruction) {
+    const Opcode opcode = instruction.opcode;
+    const auto& [a, b] = instruction.operands;
+    if (opcode == Opcode::rotate) return !a.location.is_accumulator() || a.location > scratch || !b.is_constant();
+    if (opcode == Opcode::copy) return instruction.result.location.is_slot();
+    if (!is_lanewise(opcode)) return stages_operands(opcode);
+    if (opcode == Opcode::mov && !instruction.sets_flags) return false;
+    return share_read_port(a, b) || std::ranges::any_of(instruction.operands, [](const Operand& operand) {
+               return operand.is_undefined() || (operand.is_constant() && !is_small_immediate(operand));
+           });
+}
 
 bool has_spills(const Function& function) {
     return any_instruction(function,

@@ -2,6 +2,7 @@
 
 // How compiled code shares out a QPU's registers and its rows of the VPM.
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -16,6 +17,11 @@ inline constexpr Location scratch = Location::accumulator(3);
 inline constexpr Location r4 = Location::accumulator(4);
 /// Holds a constant that is no small immediate, a rotation count or a broadcast. A write copies lane 0 to all.
 inline constexpr Location r5 = Location::accumulator(5);
+
+/// What Function::wishes may hold.
+inline constexpr std::array wishes{
+    Location::accumulator(0), Location::accumulator(1), Location::accumulator(2), scratch, r5,
+    Location::file_a(0),      Location::file_b(0)};
 
 /// Reserved when a semaphore's number is a value, since a branch can only add a register of file A.
 /// A branch on an odd one would set the flags.
@@ -37,6 +43,25 @@ inline constexpr std::uint32_t vector_bytes = 4 * isa::lane_count;
 [[nodiscard]] constexpr bool writes_r4(Opcode opcode) {
     return is_special_function(opcode) || opcode == Opcode::tmu_load || opcode == Opcode::tmu_receive;
 }
+
+/// Whether `lower` may use r3 and r5 for this operation wherever its operands are.
+[[nodiscard]] constexpr bool stages_operands(Opcode opcode) {
+    return opcode == Opcode::broadcast || opcode == Opcode::vpm_read || opcode == Opcode::vpm_write ||
+           opcode == Opcode::arrive || is_semaphore(opcode) || opcode == Opcode::spill || opcode == Opcode::reload;
+}
+
+/// Whether `lower` may use r3 or r5 for an instruction whose operands have their locations. Between such instructions,
+/// those two can hold values.
+[[nodiscard]] bool needs_staging(const Instruction& instruction);
+
+/// Whether the result is plainly the same in all lanes, so that r5 can hold it.
+[[nodiscard]] inline bool is_same_in_all_lanes(const Instruction& instruction) {
+    return instruction.opcode == Opcode::stream_read || instruction.opcode == Opcode::broadcast ||
+           (instruction.is_plain_move() && instruction.operands[0].is_constant());
+}
+
+/// Whether both operands would need the same read port.
+[[nodiscard]] bool share_read_port(const Operand& a, const Operand& b);
 
 [[nodiscard]] bool has_spills(const Function& function);
 

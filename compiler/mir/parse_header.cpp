@@ -91,10 +91,11 @@ enum class Key : std::uint8_t {
     relocation,
     reads,
     web,
+    wish,
     file,
 };
 
-constexpr std::array<std::string_view, 18> keys{"stage",
+constexpr std::array<std::string_view, 19> keys{"stage",
                                                 "tiling",
                                                 "parameter",
                                                 "required_local_size",
@@ -111,6 +112,7 @@ constexpr std::array<std::string_view, 18> keys{"stage",
                                                 "relocation",
                                                 "reads",
                                                 "web",
+                                                "wish",
                                                 "file"};
 
 }  // namespace
@@ -184,6 +186,15 @@ void parse_header_line(Tokens& tokens, Function& function) {
             for (function.webs.emplace_back(); !tokens.at_end();) {
                 function.webs.back().push_back(tokens.take_number("value", max_value_number));
                 function.value_count = std::max(function.value_count, function.webs.back().back() + 1);
+            }
+            break;
+        case Key::wish:
+            for (const Location wish = wishes[tokens.take_name<std::size_t>("place", syntax::wishes)];
+                 !tokens.at_end();) {
+                const ValueId value = tokens.take_number("value", max_value_number);
+                function.wishes.resize(std::max<std::size_t>(function.wishes.size(), value + 1));
+                function.wishes[value] = wish;
+                function.value_count = std::max(function.value_count, value + 1);
             }
             break;
         case Key::file:

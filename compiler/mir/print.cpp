@@ -6,6 +6,7 @@
 #include <iomanip>
 #include <sstream>
 
+#include "compiler/mir/machine.h"
 #include "compiler/mir/ports.h"
 #include "compiler/mir/syntax.h"
 #include "isa/names.h"
@@ -90,6 +91,12 @@ std::string print_header(const Function& function) {
         for (const ValueId value : web) values += fmt::format("{}{}", values.empty() ? "" : " ", value);
         line("web", values);
     }
+    std::map<Location, std::string> wishers;
+    for (ValueId value = 0; value < function.wishes.size(); ++value) {
+        if (function.wishes[value] != Location{}) wishers[function.wishes[value]] += fmt::format(" {}", value);
+    }
+    for (const auto& [wish, values] : wishers)
+        line("wish", std::string(name_in(syntax::wishes, std::ranges::find(wishes, wish) - wishes.begin())) + values);
     for (const std::string& file : variant.debug.files) line("file", quote(file));
     return text;
 }

@@ -12,6 +12,7 @@ namespace qpulab::mir::syntax {
 inline constexpr std::array<std::string_view, 4> stages{"variables", "ssa", "allocated", "lowered"};
 inline constexpr std::array<std::string_view, 7> value_sigils{"", "", "", "", "%", "$", "?"};
 inline constexpr std::array<std::string_view, 5> location_prefixes{"", "r", "ra", "rb", "s"};
+inline constexpr std::array<std::string_view, 7> wishes{"r0", "r1", "r2", "r3", "r5", "ra", "rb"};
 
 /// What comes before Instruction::immediate.
 [[nodiscard]] constexpr std::string_view immediate_keyword(Opcode opcode) {

@@ -165,7 +165,7 @@ private:
                                 (!is_terminator(opcode) || instruction.immediate == 0)),
                 "pairs and slots belong to the lowered stage");
         if (opcode == Opcode::uniform) check_uniform(instruction.uniform);
-        has_used_stream_ |= uses_stream(opcode);
+        has_used_stream_ |= instruction.uses_stream();
 
         const bool copies_slot = opcode == Opcode::copy && instruction.result.kind == Kind::spilled;
         const Kind value_kind = opcode == Opcode::spill || copies_slot ? Kind::spilled : Kind::word;
@@ -173,7 +173,9 @@ private:
         for (std::size_t index = 0; index < instruction.operands.size(); ++index) {
             const Operand& operand = instruction.operands[index];
             require(operand.exists() == (index < info(opcode).operand_count), "the number of operands is wrong");
-            if (operand.exists())
+            const bool is_stream =
+                operand == Operand::of(Port::uniform) && is_lanewise(opcode) && !instruction.sets_flags;
+            if (operand.exists() && !is_stream)
                 check_source(operand, opcode == Opcode::reload || copies_slot ? Kind::spilled : Kind::word);
         }
         check_condition(instruction);

@@ -1,4 +1,5 @@
 target_sources(qpulab_compiler PRIVATE
-    build_ssa.cpp dependence_graph.cpp fill_delay_slots.cpp fuse_moves.cpp hoist_invariants.cpp live_registers.cpp
-    merge_constants.cpp operation_order.cpp pair_alus.cpp place_flags.cpp predicate.cpp reuse_values.cpp
-    schedule.cpp)
+    arrange_blocks.cpp balance_alus.cpp build_ssa.cpp dependence_graph.cpp file_split.cpp fill_delay_slots.cpp
+    fuse_moves.cpp hoist_invariants.cpp list_scheduler.cpp live_registers.cpp load_queues.cpp merge_constants.cpp
+    operation_order.cpp order_writes.cpp pair_alus.cpp place_flags.cpp predicate.cpp prefetch_loads.cpp
+    reuse_values.cpp schedule.cpp simplify_masks.cpp slot.cpp step_order.cpp steps.cpp value_facts.cpp)

@@ -4,56 +4,74 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <ranges>
-#include <set>
+#include <unordered_set>
 
 #include "compiler/mir/clean_up.h"
 #include "compiler/mir/liveness.h"
+#include "compiler/passes/load_queues.h"
 
 namespace qpulab::passes {
 namespace {
 
 using namespace mir;
 
-/// The rest of the registers are for constants, and for the scheduler to hide latencies with.
+/// The rest of the registers are for constants, and for the scheduler to hide latencies with. Work that is left in a
+/// loop inside that over tiles costs more.
 constexpr std::size_t pressure_limit = 48;
+constexpr std::size_t inner_pressure_limit = 56;
 
 class LoopHoister {
 public:
-    LoopHoister(Function& function, const ControlFlow& flow, const Loop& loop, const std::vector<std::uint32_t>& uses)
-        : function_(function), loop_(loop) {
-        std::set<ValueId> made_inside;
-        for (const BlockId block : loop.blocks) {
-            for (const Phi& phi : function.blocks[block].phis) made_inside.insert(phi.result.number);
-            for (const Instruction& instruction : function.blocks[block].instructions) {
-                if (!instruction.result.is_value()) continue;
-                bool is_invariant = !instruction.has_effect();
-                for_each_use(instruction, [&](const Operand& operand) {
-                    is_invariant &= !operand.is_value() || !made_inside.contains(operand.number);
-                });
-                const ValueId value = instruction.result.number;
-                if (is_invariant) {
-                    invariants_.emplace(value, Invariant{instruction, flow.frequency(block), uses[value]});
-                } else {
-                    made_inside.insert(value);
-                }
+    LoopHoister(Function& function, const ControlFlow& flow, const Loop& loop, const std::vector<std::uint32_t>& uses,
+                const std::vector<bool>& needs_stream)
+        : function_(function), loop_(loop), uses_(uses) {
+        for (const BlockId id : loop.blocks) {
+            const Block& block = function.blocks[id];
+            for (const Phi& phi : block.phis) made_inside_.insert(phi.result.number);
+            // Only what the loop is sure to load may be loaded before it.
+            const bool may_load = id == loop.header && flow.predecessors(id).size() == 2 && !has_halves(block);
+            const bool may_seek =
+                may_load && !needs_stream[id] &&
+                std::ranges::none_of(block.successors, [&](BlockId next) { return needs_stream[next]; });
+            const bool is_worth_it = !block.is_cold || function.blocks[loop.header].is_cold;
+            for (std::size_t index = 0; index < block.instructions.size(); ++index) {
+                const Instruction& instruction = block.instructions[index];
+                if (instruction.opcode == Opcode::stream_seek)
+                    seeks_.push_back(
+                        {index, may_seek && has_invariant_operands(instruction) && has_plain_reads(block)});
+                const bool can_move = instruction.opcode == Opcode::stream_read ? may_seek && seeks_.back().is_invariant
+                                      : instruction.opcode == Opcode::tmu_load  ? may_load
+                                                                                : !instruction.has_effect();
+                classify(instruction, can_move && is_worth_it, flow.frequency(id));
             }
         }
     }
 
     bool run(BlockId preheader, std::size_t free_registers, Remarks& remarks) {
+        std::vector<ValueId> left;
         for (const ValueId root : roots_hottest_first()) {
-            if (held_through_loop_ < free_registers) {
+            if (invariants_.at(root).is_hoisted) continue;
+            if (held_through_loop_ + registers_for(invariants_.at(root)) <= free_registers) {
                 hoist(root);
-            } else if (!invariants_.at(root).is_hoisted) {
-                remarks.add(invariants_.at(root).instruction.origin,
-                            fmt::format("not hoisted: no register is free to hold %{}", root));
+            } else {
+                left.push_back(root);
             }
+        }
+        if (!left.empty()) {
+            remarks.add(
+                invariants_.at(left.front()).instruction.origin,
+                fmt::format("not hoisted: no register is free to hold {}{}", ValueNames(function_).of(left.front()),
+                            left.size() == 1 ? "" : fmt::format(", or {} more of this loop", left.size() - 1)));
+        }
+        for (const Seek& seek : seeks_) {
+            if (seek.is_hoisted) function_.blocks[loop_.header].instructions[seek.index] = {};
         }
         for (const BlockId block : loop_.blocks) {
             std::erase_if(function_.blocks[block].instructions, [&](const Instruction& instruction) {
                 const Invariant* invariant = find(instruction.result);
-                return invariant != nullptr && invariant->is_hoisted;
+                return instruction.opcode == Opcode::nop || (invariant != nullptr && invariant->is_hoisted);
             });
         }
         std::vector<Instruction>& before = function_.blocks[preheader].instructions;
@@ -65,9 +83,57 @@ private:
     struct Invariant {
         Instruction instruction;
         double frequency = 0;
-        std::uint32_t uses_left = 0;  ///< By instructions that have not been hoisted.
+        std::uint32_t uses_left = 0;      ///< By instructions that have not been hoisted.
+        std::optional<std::size_t> seek;  ///< The last that it depends on.
         bool is_hoisted = false;
     };
+
+    /// A seek moves only with all the reads that follow it.
+    struct Seek {
+        std::size_t index = 0;
+        bool is_invariant = false;
+        std::vector<ValueId> reads;
+        bool is_hoisted = false;
+    };
+
+    static bool has_halves(const Block& block) {
+        return std::ranges::count(block.instructions, Opcode::tmu_receive, &Instruction::opcode) != 0;
+    }
+
+    static bool has_plain_reads(const Block& block) {
+        return std::ranges::none_of(block.instructions, [](const Instruction& instruction) {
+            return instruction.uses_stream() && !uses_stream(instruction.opcode);
+        });
+    }
+
+    [[nodiscard]] bool has_invariant_operands(const Instruction& instruction) const {
+        bool is_invariant = true;
+        for_each_use(instruction, [&](const Operand& operand) {
+            is_invariant &= !operand.is_value() || !made_inside_.contains(operand.number);
+        });
+        return is_invariant;
+    }
+
+    void classify(const Instruction& instruction, bool can_move, double frequency) {
+        if (!instruction.result.is_value()) return;
+        const ValueId value = instruction.result.number;
+        if (!can_move || !has_invariant_operands(instruction)) {
+            made_inside_.insert(value);
+            return;
+        }
+        Invariant& invariant = invariants_[value] = {instruction, frequency, uses_[value]};
+        if (instruction.opcode == Opcode::stream_read) {
+            invariant.seek = seeks_.size() - 1;
+            seeks_.back().reads.push_back(value);
+        }
+        for_each_use(instruction, [&](const Operand& operand) {
+            if (const Invariant* source = find(operand)) invariant.seek = std::max(invariant.seek, source->seek);
+        });
+    }
+
+    [[nodiscard]] std::size_t registers_for(const Invariant& invariant) const {
+        return invariant.seek && !seeks_[*invariant.seek].is_hoisted ? seeks_[*invariant.seek].reads.size() : 1;
+    }
 
     Invariant* find(const Operand& operand) {
         const auto found = operand.is_value() ? invariants_.find(operand.number) : invariants_.end();
@@ -93,6 +159,12 @@ private:
 
     void hoist(ValueId value) {
         Invariant& invariant = invariants_.at(value);
+        if (invariant.instruction.opcode == Opcode::stream_read) {
+            if (Seek& seek = seeks_[*invariant.seek]; !std::exchange(seek.is_hoisted, true)) {
+                append_after_operands(function_.blocks[loop_.header].instructions[seek.index], true);
+                for (const ValueId read : seek.reads) hoist(read);
+            }
+        }
         if (std::exchange(invariant.is_hoisted, true)) return;
         ++held_through_loop_;
         append_after_operands(invariant.instruction, true);
@@ -117,7 +189,10 @@ private:
 
     Function& function_;
     const Loop& loop_;
+    const std::vector<std::uint32_t>& uses_;
+    std::unordered_set<ValueId> made_inside_;
     std::map<ValueId, Invariant> invariants_;
+    std::vector<Seek> seeks_;
     std::vector<Instruction> hoisted_;
     std::size_t held_through_loop_ = 0;
 };
@@ -134,12 +209,13 @@ Changed hoist_invariants(Function& function, Remarks& remarks) {
     for (const auto& [depth, loops] : by_depth | std::views::reverse) {
         const std::vector<std::uint32_t> pressures = peak_pressures(function, Liveness(function, flow));
         const std::vector<std::uint32_t> uses = count_uses(function);
+        const std::vector<bool> needs_stream = needs_stream_at_starts(function, flow);
+        const std::size_t limit = depth > 1 ? inner_pressure_limit : pressure_limit;
         for (const Loop* loop : loops) {
             const std::size_t peak =
                 pressures[std::ranges::max(loop->blocks, {}, [&](BlockId block) { return pressures[block]; })];
-            changed |= LoopHoister(function, flow, *loop, uses)
-                           .run(flow.immediate_dominator(loop->header), pressure_limit - std::min(peak, pressure_limit),
-                                remarks);
+            changed |= LoopHoister(function, flow, *loop, uses, needs_stream)
+                           .run(flow.immediate_dominator(loop->header), limit - std::min(peak, limit), remarks);
         }
         remove_dead_code(function);
     }

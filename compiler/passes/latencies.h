@@ -7,9 +7,11 @@
 namespace qpulab::passes {
 
 /// From a request to its result: 9 from the TMU's cache, 12 from the L2 cache and 20 from memory, on an idle chip.
-inline constexpr std::uint32_t tmu_latency = 24;
-/// From a seek to the first word of the uniform stream.
-inline constexpr std::uint32_t stream_latency = 12;
+inline constexpr std::uint32_t tmu_latency = 32;
+/// From a seek to the first word of the uniform stream: the least that the chip allows, and the usual.
+inline constexpr std::uint32_t stream_restart = 3;
+inline constexpr std::uint32_t stream_latency = 8;
 inline constexpr std::uint32_t vpm_read_latency = 5;
+inline constexpr std::uint32_t special_function_latency = 3;
 
 }  // namespace qpulab::passes

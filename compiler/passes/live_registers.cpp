@@ -1,5 +1,6 @@
 #include "compiler/passes/live_registers.h"
 
+#include <algorithm>
 #include <ranges>
 #include <utility>
 
@@ -46,6 +47,14 @@ RegisterSet live_at_end(const Block& block, const std::vector<RegisterSet>& at_s
     RegisterSet live;
     for (const BlockId successor : block.successors) live |= at_starts[successor];
     return live;
+}
+
+bool is_harmless(std::span<const Instruction> operations, const RegisterSet& live) {
+    return std::ranges::none_of(operations, [&](const Instruction& operation) {
+        return (operation.opcode > Opcode::rotate && operation.opcode != Opcode::nop) || operation.sets_flags ||
+               emit::reaches_a_unit(operation) || emit::uses_uniforms(operation) ||
+               live.contains(operation.result.location);
+    });
 }
 
 }  // namespace qpulab::passes

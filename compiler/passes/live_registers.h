@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bitset>
+#include <span>
 #include <vector>
 
 #include "compiler/mir/function.h"
@@ -27,5 +28,8 @@ private:
 [[nodiscard]] std::vector<RegisterSet> live_at_starts(const mir::Function& function);
 
 [[nodiscard]] RegisterSet live_at_end(const mir::Block& block, const std::vector<RegisterSet>& at_starts);
+
+/// Whether running these on the way to a block that does not expect them changes nothing that matters there.
+[[nodiscard]] bool is_harmless(std::span<const mir::Instruction> operations, const RegisterSet& live);
 
 }  // namespace qpulab::passes

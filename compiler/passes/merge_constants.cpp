@@ -96,9 +96,10 @@ public:
             const std::string name = to_string(*uses.front().operand);
             const std::size_t loads = merge(uses, 0);
             remarks.add(function_.blocks[uses.front().block].instructions[uses.front().instruction].origin,
-                        loads == 1 ? fmt::format("{} is loaded once for {} uses", name, uses.size())
-                                   : fmt::format("{} is loaded {} times for {} uses: no register is free in between",
-                                                 name, loads, uses.size()));
+                        uses.size() == 1 ? fmt::format("{} is loaded for its one use", name)
+                        : loads == 1     ? fmt::format("{} is loaded once for {} uses", name, uses.size())
+                                     : fmt::format("{} is loaded {} times for {} uses: no register is free in between",
+                                                   name, loads, uses.size()));
         }
         insert_loads();
         return function_.value_count != values_before;

@@ -52,7 +52,6 @@ public:
                 for (; last_wait_ < node; ++last_wait_) graph_.add_edge(last_wait_, node, 0);
             }
         }
-        graph_.start();
         return std::move(graph_);
     }
 
@@ -64,8 +63,8 @@ private:
 
     void follow(std::optional<Node> earlier, Node later, std::uint32_t latency = 0) {
         if (earlier)
-            graph_.add_edge(*earlier, later,
-                            std::max(emit::required_distance(operations_[*earlier], operations_[later]), latency));
+            graph_.add_edge(*earlier, later, emit::required_distance(operations_[*earlier], operations_[later]),
+                            latency);
     }
 
     void read(Register& source, Node node, std::uint32_t latency = 0) {
@@ -75,9 +74,7 @@ private:
 
     void write(Register& target, Node node) {
         follow(std::exchange(target.writer, node), node);
-        for (const Node reader : std::exchange(target.readers, {})) {
-            if (reader != node) graph_.add_edge(reader, node, 0);
-        }
+        for (const Node reader : std::exchange(target.readers, {})) graph_.add_edge(reader, node, 0);
     }
 
     void order_registers(Node node) {
@@ -98,11 +95,13 @@ private:
         const std::optional<Node> previous = std::exchange(last_in(queue), node);
         const bool is_first_read = previous && operations_[*previous].result == Operand::of(Port::read_setup) &&
                                    operation.operands[0] == Operand::of(Port::vpm);
-        follow(previous, node, is_first_read ? vpm_read_latency : 0);
+        const bool restarts = previous && operations_[*previous].result == Operand::of(Port::uniform_address);
+        follow(previous, node, is_first_read ? vpm_read_latency : restarts ? stream_latency : 0);
         if (queue == Queue::memory) {
             // A lookup has to be back before a store, ours or another QPU's, can change what it reads.
-            for (const std::optional<Node>& load : last_loads_) follow(load, node);
-            follow(last_in(Queue::uniforms), node);
+            for (const std::optional<Node>& load : {last_loads_[0], last_loads_[1], last_in(Queue::uniforms)}) {
+                if (load) graph_.add_edge(*load, node, 0);
+            }
         } else if (queue != Queue::uniforms) {
             std::deque<Node>& requests = requests_[static_cast<std::size_t>(queue)];
             if (operation.opcode != Opcode::ldtmu) {

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
+#include <numeric>
+#include <optional>
 
 #include "compiler/emit/bundle.h"
 #include "compiler/passes/operation_order.h"
@@ -14,62 +15,100 @@ namespace {
 using namespace mir;
 using Node = DependenceGraph::Node;
 
-/// A list scheduler that fills one machine instruction at a time, with the longest chains first.
+struct Packing {
+    std::vector<Instruction> operations;
+    std::uint32_t cost = 0;
+    std::vector<std::pair<Node, std::string_view>> refusals;
+};
+
+/// A list scheduler that fills one machine instruction at a time.
 class Packer {
 public:
-    Packer(const std::vector<Instruction>& operations, Remarks& remarks)
-        : operations_(operations), graph_(order_operations(operations)), remarks_(remarks) {}
+    Packer(const std::vector<Instruction>& operations, const DependenceGraph& graph,
+           std::span<const std::int32_t> deadlines, bool trusts_order)
+        : operations_(operations), ready_(graph, deadlines), trusts_order_(trusts_order) {
+        packing_.operations.reserve(operations.size());
+    }
 
-    std::vector<Instruction> run() && {
-        // The terminator is the last to become ready.
-        for (std::uint32_t cycle = 0; packed_.size() + 1 < operations_.size(); ++cycle) {
-            const Node first = std::ranges::min(graph_.ready(), {}, [&](Node node) { return rank(node, cycle); });
-            cycle = std::max(cycle, graph_.stalls_until(first));
-            const std::size_t start = packed_.size();
-            packed_.push_back(operations_[first]);
-            graph_.issue(first, cycle);
-            while (add_partner(start, cycle)) {
+    Packing run() && {
+        const Node last = operations_.size() - 1;
+        while (ready_.oldest() != last) {
+            const std::size_t start = packing_.operations.size();
+            if (const std::optional<Node> first = find_leader()) {
+                ready_.stall(ready_.stall_of(*first));
+                packing_.operations.push_back(operations_[*first]);
+                ready_.issue(*first);
+                while (add_partner(*first, start)) {
+                }
             }
+            ready_.next_slot();
         }
-        packed_.push_back(operations_.back());
-        return std::move(packed_);
+        packing_.operations.push_back(operations_.back());
+        packing_.cost = ready_.time() + 3 * ready_.slot() + 4 * ready_.stall_of(last);
+        return std::move(packing_);
     }
 
 private:
-    [[nodiscard]] std::tuple<std::uint32_t, std::int64_t, Node> rank(Node node, std::uint32_t cycle) const {
-        return {std::max(cycle, graph_.stalls_until(node)), -std::int64_t{graph_.height(node)}, node};
+    static constexpr std::size_t most_partners_tried = 12;
+
+    /// None if a nop is better than a stall.
+    [[nodiscard]] std::optional<Node> find_leader() const {
+        std::optional<Node> soonest;
+        bool is_any_on_time = false;
+        for (const Node node : ready_.nodes()) {
+            const bool is_on_time = ready_.stall_of(node) == 0 || (trusts_order_ && node == ready_.oldest());
+            is_any_on_time |= is_on_time;
+            if (!ready_.is_allowed(node)) continue;
+            if (is_on_time) return node;
+            if (!soonest || ready_.stall_of(node) < ready_.stall_of(*soonest)) soonest = node;
+        }
+        return is_any_on_time ? std::nullopt : soonest;
     }
 
-    bool add_partner(std::size_t start, std::uint32_t cycle) {
-        std::vector<Node> candidates;
-        for (const Node node : graph_.ready()) {
-            if (graph_.stalls_until(node) <= cycle && !is_terminator(operations_[node].opcode))
-                candidates.push_back(node);
-        }
-        std::ranges::sort(candidates, {}, [&](Node node) { return rank(node, cycle); });
+    bool add_partner(Node leader, std::size_t start) {
+        std::vector<Instruction>& packed = packing_.operations;
         std::string_view first_refusal;
-        for (const Node node : candidates) {
-            packed_.push_back(operations_[node]);
-            const auto encoded = emit::encode_bundle(emit::Bundle(packed_).subspan(start));
+        std::size_t tried = 0;
+        for (const Node node : ready_.nodes()) {
+            const bool is_on_time = ready_.stall_of(node) == 0 || (trusts_order_ && node == ready_.oldest());
+            if (!ready_.is_allowed(node) || !is_on_time) continue;
+            if (packed.size() == start + 2 && operations_[node].opcode != Opcode::ldtmu &&
+                packed[start].opcode != Opcode::ldtmu && packed.back().opcode != Opcode::ldtmu) {
+                continue;
+            }
+            packed.push_back(operations_[node]);
+            const auto encoded = emit::encode_bundle(emit::Bundle(packed).subspan(start));
             if (std::holds_alternative<isa::Instruction>(encoded)) {
-                packed_.back().is_paired = true;
-                graph_.issue(node, cycle);
+                packed.back().is_paired = true;
+                ready_.stall(ready_.stall_of(node));
+                ready_.issue(node);
                 return true;
             }
-            packed_.pop_back();
+            packed.pop_back();
             if (first_refusal.empty()) first_refusal = std::get<std::string_view>(encoded);
+            if (++tried == most_partners_tried) break;
         }
-        if (!first_refusal.empty() && packed_.size() == start + 1) {
-            remarks_.add(packed_.back().origin, fmt::format("not paired: {}", first_refusal));
-        }
+        if (!first_refusal.empty() && packed.size() == start + 1) packing_.refusals.emplace_back(leader, first_refusal);
         return false;
     }
 
     const std::vector<Instruction>& operations_;
-    DependenceGraph graph_;
-    Remarks& remarks_;
-    std::vector<Instruction> packed_;
+    ReadyList ready_;
+    bool trusts_order_;
+    Packing packing_;
 };
+
+/// The order that `schedule` left pairs as it planned; the longest chains first may do better where it had to guess.
+Packing pack(const std::vector<Instruction>& operations) {
+    const DependenceGraph graph = order_operations(operations);
+    std::vector<std::int32_t> places(operations.size());
+    std::iota(places.begin(), places.end(), 0);
+    Packing in_order = Packer(operations, graph, places, true).run();
+    if (operations.size() <= 2) return in_order;
+    const std::vector<std::int32_t> deadlines = graph.deadlines_by_chains();
+    Packing by_chains = Packer(operations, graph, deadlines, false).run();
+    return by_chains.cost < in_order.cost ? std::move(by_chains) : std::move(in_order);
+}
 
 }  // namespace
 
@@ -77,7 +116,10 @@ Changed pair_alus(Function& function, Remarks& remarks) {
     bool paired = false;
     for (Block& block : function.blocks) {
         emit::unbundle(block);
-        block.instructions = Packer(block.instructions, remarks).run();
+        Packing packing = pack(block.instructions);
+        for (const auto& [node, reason] : packing.refusals)
+            remarks.add(block.instructions[node].origin, fmt::format("not paired: {}", reason));
+        block.instructions = std::move(packing.operations);
         paired |= std::ranges::any_of(block.instructions, &Instruction::is_paired);
     }
     return changed_if(paired);

@@ -1,286 +1,183 @@
 #include "compiler/passes/schedule.h"
 
+// The blocks that run most often go first, since each binds values to files for those that come after.
+
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
-#include <tuple>
-#include <unordered_map>
+#include <ranges>
 
 #include "compiler/mir/liveness.h"
 #include "compiler/mir/machine.h"
-#include "compiler/passes/dependence_graph.h"
-#include "compiler/passes/latencies.h"
-#include "isa/restrictions.h"
+#include "compiler/passes/list_scheduler.h"
+#include "compiler/passes/step_order.h"
+#include "compiler/regalloc/coalesce.h"
 
 namespace qpulab::passes {
 namespace {
 
 using namespace mir;
-using Node = DependenceGraph::Node;
 
-/// Above this, only instructions that free a register jump the queue.
-constexpr std::size_t comfortable_pressure = 50;
-constexpr std::uint32_t tmu_count = 2;
+/// Left free while scheduling, so that the files need not be exactly as full as each other.
+constexpr int registers_kept_free = 8;
+/// A longer block is scheduled in only one way.
+constexpr std::size_t most_steps_to_search = 600;
 
-std::vector<Instruction> split_loads(const std::vector<Instruction>& instructions) {
-    // A block that already has lookups in flight has chosen its own TMUs and depths.
-    const auto is_half = [](Opcode opcode) { return uses_tmu(opcode) && opcode != Opcode::tmu_load; };
-    if (std::ranges::any_of(instructions, is_half, &Instruction::opcode)) return instructions;
-
-    std::vector<Instruction> split;
-    std::uint32_t loads = 0;
-    for (const Instruction& instruction : instructions) {
-        if (instruction.opcode != Opcode::tmu_load) {
-            split.push_back(instruction);
-            continue;
-        }
-        const std::uint32_t unit = loads++ % tmu_count;
-        split.push_back({.opcode = Opcode::tmu_request,
-                         .operands = instruction.operands,
-                         .immediate = unit,
-                         .origin = instruction.origin});
-        split.push_back({.opcode = Opcode::tmu_receive,
-                         .result = instruction.result,
-                         .immediate = unit,
-                         .origin = instruction.origin});
-    }
-    return split;
-}
-
-std::uint32_t latency_of(Opcode opcode) {
-    if (is_special_function(opcode)) return 3;
-    if (opcode == Opcode::vpm_read) return vpm_read_latency + 1;
-    return opcode == Opcode::broadcast ? 2 : 1;
-}
-
-class GraphBuilder {
+class Scheduler {
 public:
-    explicit GraphBuilder(const std::vector<Instruction>& instructions)
-        : instructions_(instructions), graph_(instructions.size()) {}
+    Scheduler(Function& function, Remarks& remarks)
+        : function_(function),
+          remarks_(remarks),
+          flow_(function),
+          liveness_(function, flow_),
+          peaks_(peak_pressures(function, liveness_)),
+          in_flight_(lookups_in_flight(function, flow_)),
+          registers_(allocatable_registers(function, false).size()),
+          maker_(function, regalloc::find_webs(function, flow_, liveness_)) {}
 
-    DependenceGraph build() && {
-        for (Node node = 0; node < instructions_.size(); ++node) {
-            const Instruction& instruction = instructions_[node];
-            add_data_edges(node);
-            if (uses_tmu(instruction.opcode)) {
-                add_tmu_edges(node);
-            } else if (instruction.opcode == Opcode::uniform) {
-                uniforms_.push_back(node);
-            } else if (uses_stream(instruction.opcode)) {
-                add_stream_edges(node);
-            } else if (instruction.has_effect()) {
-                add_effect_edges(node);
+    void run() {
+        const BlockId fullest = std::ranges::max_element(peaks_) - peaks_.begin();
+        for (const ValueId value : liveness_.live_in(fullest)) split_.mark_lasting(member_of(value));
+        for (const Phi& phi : function_.blocks[fullest].phis) split_.mark_lasting(member_of(phi.result.number));
+
+        std::map<double, std::vector<BlockId>, std::greater<>> by_frequency;
+        for (const BlockId block : flow_.order()) by_frequency[flow_.frequency(block)].push_back(block);
+        for (const auto& [frequency, blocks] : by_frequency) {
+            std::vector<Steps> steps;
+            steps.reserve(blocks.size());
+            for (const BlockId block : blocks) {
+                steps.push_back(maker_.make(function_.blocks[block], {liveness_.live_out(block), in_flight_[block]}));
+                part_lasting_operands(steps.back());
             }
+            for (std::size_t index = 0; index < blocks.size(); ++index) schedule_block(blocks[index], steps[index]);
         }
-        graph_.start();
-        return std::move(graph_);
+        write_wishes();
     }
 
 private:
-    struct Tmu {
-        std::vector<Node> requests;
-        std::vector<Node> receives;
-        bool is_whole = true;  ///< Every result that the block receives, it has asked for.
-    };
-
-    void add_data_edges(Node node) {
-        const Instruction& instruction = instructions_[node];
-        for_each_use(instruction, [&](const Operand& operand) {
-            const auto maker = operand.is_value() ? makers_.find(operand.number) : makers_.end();
-            if (maker == makers_.end()) return;
-            const bool needs_gap = instruction.opcode == Opcode::rotate;
-            const std::uint32_t latency = latency_of(instructions_[maker->second].opcode) + (needs_gap ? 1 : 0);
-            graph_.add_edge(maker->second, node,
-                            instruction.opcode == Opcode::branch ? isa::branch_delay_slots + 1 : latency);
-        });
-        if (instruction.result.is_value()) makers_[instruction.result.number] = node;
-        if (instruction.sets_flags) {
-            for (const Node reader : std::exchange(flag_users_, {})) graph_.add_edge(reader, node, 0);
-        }
-        if (instruction.sets_flags || instruction.is_conditional()) flag_users_.push_back(node);
+    [[nodiscard]] FileSplit::Member member_of(ValueId value) const {
+        return FileSplit::member_of(maker_.leader_of(value));
     }
 
-    void add_tmu_edges(Node node) {
-        const Instruction& instruction = instructions_[node];
-        auto& [requests, receives, is_whole] = tmus_[instruction.immediate];
-        if (!requests.empty() && instruction.opcode != Opcode::tmu_receive) graph_.add_edge(requests.back(), node, 1);
-        if (!receives.empty() && (instruction.opcode != Opcode::tmu_request || !is_whole))
-            graph_.add_edge(receives.back(), node, 1);
-        if (instruction.opcode != Opcode::tmu_receive) {
-            if (is_whole && requests.size() >= isa::max_tmu_lookups &&
-                requests.size() - isa::max_tmu_lookups < receives.size()) {
-                graph_.add_edge(receives[requests.size() - isa::max_tmu_lookups], node, 1);
+    /// What no accumulator can help with comes before what merely makes a pair.
+    void part_lasting_operands(const Steps& block) {
+        for (const Step& step : block.steps) {
+            if (!is_lanewise(step.instruction.opcode)) continue;
+            std::vector<FileSplit::Member> members;
+            for (std::size_t index = 0; index < step.reads.size(); ++index) {
+                if (is_small_immediate(step.instruction.operands[index])) members.push_back(FileSplit::file_b);
+                if (step.reads[index] == no_variable) continue;
+                const Variable& variable = block.variables[step.reads[index]];
+                if (variable.is_live_in || variable.is_live_out)
+                    members.push_back(FileSplit::member_of(variable.leader));
             }
-            requests.push_back(node);
-        }
-        if (instruction.opcode == Opcode::tmu_request) return;
-        is_whole &= receives.size() < requests.size();
-        if (instruction.opcode == Opcode::tmu_receive && !requests.empty()) {
-            graph_.add_edge(is_whole ? requests[receives.size()] : requests.back(), node, is_whole ? tmu_latency : 1);
-        }
-        receives.push_back(node);
-    }
-
-    void add_stream_edges(Node node) {
-        for (const Node uniform : std::exchange(uniforms_, {})) graph_.add_edge(uniform, node, 1);
-        if (const std::optional<Node> previous = std::exchange(last_in_stream_, node)) {
-            graph_.add_edge(*previous, node,
-                            instructions_[*previous].opcode == Opcode::stream_seek ? stream_latency : 1);
+            if (members.size() == 2) split_.part(members[0], members[1]);
         }
     }
 
-    void add_effect_edges(Node node) {
-        if (last_in_stream_) graph_.add_edge(*last_in_stream_, node, 0);
-        if (last_effect_) graph_.add_edge(*last_effect_, node, 1);
-        last_effect_ = node;
-        // A lookup has to be back before a store, ours or another QPU's, can change what it reads.
-        for (const Tmu& tmu : tmus_) {
-            if (!tmu.receives.empty()) graph_.add_edge(tmu.receives.back(), node, 0);
-        }
-        // Nothing that was ahead of a wait gains by queueing behind it.
-        const Opcode opcode = instructions_[node].opcode;
-        if ((opcode < Opcode::wait_load || opcode > Opcode::arrive) && !is_terminator(opcode)) return;
-        for (; last_wait_ < node; ++last_wait_) graph_.add_edge(last_wait_, node, 0);
-    }
-
-    const std::vector<Instruction>& instructions_;
-    DependenceGraph graph_;
-    std::unordered_map<ValueId, Node> makers_;
-    std::vector<Node> flag_users_;
-    std::array<Tmu, tmu_count> tmus_;
-    std::vector<Node> uniforms_;
-    std::optional<Node> last_in_stream_;
-    std::optional<Node> last_effect_;
-    Node last_wait_ = 0;
-};
-
-/// Counts the live words as instructions are issued in some order.
-class Pressure {
-public:
-    Pressure(const std::vector<Instruction>& instructions, const std::vector<ValueId>& live_out) {
-        for (const ValueId value : live_out) ++reads_left_[value];
-        for (const Instruction& instruction : instructions) {
-            for_each_use(instruction, [&](const Operand& operand) {
-                if (operand.is_word()) ++reads_left_[operand.number];
+    [[nodiscard]] std::size_t peak_pressure(BlockId id, const Schedule& schedule) {
+        is_live_.resize(function_.value_count + schedule.copies.size());
+        std::vector<ValueId> seen = liveness_.live_out(id);
+        for (const ValueId value : seen) is_live_[value] = true;
+        std::size_t now = seen.size();
+        std::size_t peak = now;
+        for (const Instruction& instruction : schedule.instructions | std::views::reverse) {
+            if (const Operand& result = instruction.result; result.is_word()) {
+                peak = std::max(peak, now + (is_live_[result.number] ? 0 : 1));
+                now -= is_live_[result.number] ? 1 : 0;
+                is_live_[result.number] = false;
+            }
+            liveness_.for_each_needed(instruction, [&](ValueId value) {
+                if (is_live_[value]) return;
+                is_live_[value] = true;
+                seen.push_back(value);
+                ++now;
             });
+            peak = std::max(peak, now);
         }
-        now_ = static_cast<int>(reads_left_.size());
-        for (const Instruction& instruction : instructions) now_ -= makes_live(instruction) ? 1 : 0;
-        peak_ = now_;
+        for (const ValueId value : seen) is_live_[value] = false;
+        return peak;
     }
 
-    [[nodiscard]] std::size_t now() const { return now_; }
-    [[nodiscard]] std::size_t peak() const { return peak_; }
+    void schedule_block(BlockId id, const Steps& steps) {
+        Block& block = function_.blocks[id];
+        if (steps.steps.size() == 1) return;
+        const DependenceGraph graph = order_steps(steps, in_flight_[id]);
+        const std::vector<std::int32_t> by_chains = graph.deadlines_by_chains();
+        const std::vector<std::int32_t> by_order = graph.deadlines_by_order();
+        const int free = static_cast<int>(registers_ - liveness_.live_in(id).size() - block.phis.size());
+        const int spare = std::max(free - registers_kept_free, std::min(free, 4));
 
-    [[nodiscard]] int change_by(const Instruction& instruction) const {
-        const std::array reads{instruction.operands[0], instruction.operands[1], instruction.kept};
-        int change = makes_live(instruction) ? 1 : 0;
-        for (const auto* read = reads.begin(); read != reads.end(); ++read) {
-            // Of equal operands, only the first can match.
-            if (read->is_word() && reads_left_.at(read->number) == std::count(read, reads.end(), *read)) --change;
+        std::vector<Strategy> strategies{{by_chains, spare, 3}};
+        if (flow_.frequency(id) > 1 && steps.steps.size() <= most_steps_to_search && steps.steps.size() > 4)
+            strategies.insert(strategies.end(),
+                              {{by_order, spare, 3}, {by_chains, spare, 1, 4}, {by_order, spare, 3, 8}});
+
+        const std::size_t checkpoint = split_.checkpoint();
+        const std::size_t limit = std::max<std::size_t>(registers_, peaks_[id]);
+        std::optional<Schedule> best;
+        FileSplit::Demands best_demands;
+        const auto attempt = [&](const Strategy& strategy) {
+            Schedule schedule = schedule_steps(steps, graph, strategy, split_, function_.value_count);
+            const auto cost = [](const Schedule& of) { return std::pair(of.time + 3 * of.slots, of.copies.size()); };
+            if ((!best || cost(schedule) < cost(*best)) && peak_pressure(id, schedule) <= limit) {
+                best = std::move(schedule);
+                best_demands = split_.demands_since(checkpoint);
+            }
+            split_.roll_back(checkpoint);
+        };
+        std::ranges::for_each(strategies, attempt);
+        if (!best) attempt({by_order, 0, 1});
+        if (!best) {
+            remarks_.add(block.instructions.front().origin,
+                         fmt::format("not scheduled: b{} would need more than {} registers", id, limit));
+            return;
         }
-        return change;
+
+        for (const auto& [a, b] : best_demands) split_.part(a, b);
+        function_.value_count += best->copies.size();
+        function_.originals.insert(best->copies.begin(), best->copies.end());
+        accumulators_.insert(best->accumulators.begin(), best->accumulators.end());
+        block.instructions = std::move(best->instructions);
+        if (flow_.loop_depth(id) > 1 && !block.is_cold) {
+            remarks_.add(block.instructions.front().origin,
+                         fmt::format("b{}: {} operations in {} instructions", id,
+                                     steps.steps.size() - 1 + best->copies.size(), best->slots));
+        }
     }
 
-    /// Whether the value that it keeps lives on, so that it would have to start from a copy.
-    [[nodiscard]] bool needs_copy(const Instruction& instruction) const {
-        const auto& [a, b] = instruction.operands;
-        const Operand& kept = instruction.kept;
-        return kept.is_word() && reads_left_.at(kept.number) > 1 + (a == kept ? 1 : 0) + (b == kept ? 1 : 0);
-    }
-
-    void issue(const Instruction& instruction) {
-        now_ += change_by(instruction);
-        peak_ = std::max(peak_, now_);
-        for_each_use(instruction, [&](const Operand& operand) {
-            if (operand.is_word()) --reads_left_[operand.number];
+    void write_wishes() {
+        const std::vector<Location::Kind> files = split_.files(function_.value_count);
+        function_.wishes.assign(function_.value_count, {});
+        for_each_definition_in(function_, [&](BlockId, const Operand& result) {
+            if (!result.is_word()) return;
+            const ValueId leader = maker_.leader_of(result.number);
+            const auto accumulator = accumulators_.find(leader);
+            function_.wishes[result.number] =
+                accumulator != accumulators_.end() ? accumulator->second : Location{files[leader]};
         });
     }
 
-private:
-    [[nodiscard]] bool makes_live(const Instruction& instruction) const {
-        return instruction.result.is_word() && reads_left_.contains(instruction.result.number);
-    }
-
-    std::unordered_map<ValueId, int> reads_left_;
-    int now_ = 0;
-    int peak_ = 0;
-};
-
-class ListScheduler {
-public:
-    ListScheduler(const std::vector<Instruction>& instructions, Pressure pressure)
-        : instructions_(instructions), graph_(GraphBuilder(instructions).build()), pressure_(std::move(pressure)) {}
-
-    std::vector<Instruction> run() {
-        std::vector<Instruction> ordered;
-        while (!graph_.ready().empty()) {
-            const Node node = std::get<4>(std::ranges::min(
-                graph_.ready() | std::views::transform([&](Node candidate) { return rank(candidate); })));
-            const Instruction& instruction = instructions_[node];
-            if (const std::uint32_t start = start_of(node); start > cycle_) {
-                cycle_ = start;
-                taken_.reset();
-                is_full_ = false;
-            }
-            is_full_ = taken_.has_value();
-            taken_ = unit_of(instruction);
-            graph_.issue(node, cycle_);
-            pressure_.issue(instruction);
-            ordered.push_back(instruction);
-        }
-        return ordered;
-    }
-
-    [[nodiscard]] std::size_t peak_pressure() const { return pressure_.peak(); }
-
-private:
-    static Unit unit_of(const Instruction& instruction) {
-        const Unit unit = info(instruction.opcode).unit;
-        return instruction.sets_flags ? Unit::add_alu : unit == Unit::none ? Unit::either_alu : unit;
-    }
-
-    [[nodiscard]] std::uint32_t start_of(Node node) const {
-        const Unit unit = unit_of(instructions_[node]);
-        const bool is_blocked = is_full_ || (taken_ == unit && unit != Unit::either_alu);
-        return std::max(cycle_ + (is_blocked ? 1 : 0), graph_.stalls_until(node));
-    }
-
-    [[nodiscard]] std::tuple<bool, bool, std::uint32_t, std::int64_t, Node> rank(Node node) const {
-        const Instruction& instruction = instructions_[node];
-        if (pressure_.now() >= comfortable_pressure) return {pressure_.change_by(instruction) >= 0, false, 0, 0, node};
-        return {false, instruction.is_masked && pressure_.needs_copy(instruction), start_of(node),
-                -std::int64_t{graph_.height(node)}, node};
-    }
-
-    const std::vector<Instruction>& instructions_;
-    DependenceGraph graph_;
-    Pressure pressure_;
-    std::uint32_t cycle_ = 0;
-    std::optional<Unit> taken_;  ///< By the first operation of this cycle.
-    bool is_full_ = false;
+    Function& function_;
+    Remarks& remarks_;
+    ControlFlow flow_;
+    Liveness liveness_;
+    std::vector<std::uint32_t> peaks_;
+    std::vector<InFlight> in_flight_;
+    std::size_t registers_;
+    StepMaker maker_;
+    FileSplit split_;
+    std::map<ValueId, Location> accumulators_;  ///< By leader.
+    std::vector<bool> is_live_;                 ///< All false between uses.
 };
 
 }  // namespace
 
 Changed schedule(Function& function, Remarks& remarks) {
-    const ControlFlow flow(function);
-    const Liveness liveness(function, flow);
-    const std::vector<std::uint32_t> peaks = peak_pressures(function, liveness);
-    const std::size_t registers = allocatable_registers(function, true).size();
-    for (BlockId id = 0; id < function.blocks.size(); ++id) {
-        Block& block = function.blocks[id];
-        const std::vector<Instruction> instructions = split_loads(block.instructions);
-        ListScheduler scheduler(instructions, Pressure(instructions, liveness.live_out(id)));
-        std::vector<Instruction> ordered = scheduler.run();
-        if (scheduler.peak_pressure() <= std::max<std::size_t>(registers, peaks[id])) {
-            block.instructions = std::move(ordered);
-        } else {
-            remarks.add(block.instructions.front().origin,
-                        fmt::format("not scheduled: b{} would need {} registers", id, scheduler.peak_pressure()));
-        }
-    }
+    split_critical_edges(function);
+    Scheduler(function, remarks).run();
     return Changed::yes;
 }
 

@@ -24,7 +24,9 @@ class Bookings {
 public:
     /// Takes `location` for `interval`, if it is free all that time.
     bool book(Location location, const Interval& interval) {
-        std::map<Point, Point>& begin_by_end = taken_[location];
+        const std::size_t index = (static_cast<std::size_t>(location.kind) - 1) * isa::file_registers + location.index;
+        if (index >= taken_.size()) taken_.resize(index + 1);
+        std::map<Point, Point>& begin_by_end = taken_[index];
         for (const Interval::Segment& segment : interval.segments()) {
             const auto next = begin_by_end.upper_bound(segment.begin);
             if (next != begin_by_end.end() && next->second < segment.end) return false;
@@ -40,7 +42,7 @@ public:
     }
 
 private:
-    std::map<Location, std::map<Point, Point>> taken_;
+    std::vector<std::map<Point, Point>> taken_;
 };
 
 class Allocator {
@@ -60,13 +62,22 @@ public:
         leave_results_in_r4();
         give_out_accumulators(bookings);
         files_ = choose_files(webs_, of_web_);
+
+        // What has a wish and runs often chooses first. In the order of the code, fewer gaps are left unusable.
+        std::vector<std::size_t> in_order(webs_.size());
+        std::iota(in_order.begin(), in_order.end(), 0);
+        std::vector<std::size_t> by_need = in_order;
+        std::ranges::stable_sort(by_need, std::greater{}, [&](std::size_t index) {
+            return std::pair(webs_[index].wish.is_in_a_file(), webs_[index].frequency);
+        });
+        const std::vector<Location> in_accumulators = of_web_;
+        if (!give_out_files(bookings, by_need)) {
+            of_web_ = in_accumulators;
+            if (!give_out_files(bookings, in_order)) return std::nullopt;
+        }
         std::vector<Location> locations(function_.value_count);
         for (std::size_t index = 0; index < webs_.size(); ++index) {
-            const Web& web = webs_[index];
-            Location& location = of_web_[index];
-            if (location == Location{}) location = book_any(bookings, index, web.interval);
-            if (location == Location{}) return std::nullopt;
-            for (const ValueId value : web.values) locations[value] = location;
+            for (const ValueId value : webs_[index].values) locations[value] = of_web_[index];
         }
         return locations;
     }
@@ -82,7 +93,8 @@ public:
             if (of_web_[web] == Location{} || !bookings.book(of_web_[web], interval)) {
                 of_web_[web] = book_any(bookings, web, interval);
             }
-            if (of_web_[web] == Location{}) throw std::logic_error("spilling left too much register pressure");
+            if (of_web_[web] == Location{})
+                throw std::logic_error("more values are live than there are registers: run `spill` before `allocate`");
             locations[value.number] = of_web_[web];
         };
         for (const BlockId block : flow_.order()) {
@@ -92,7 +104,58 @@ public:
         return locations;
     }
 
+    /// Moves into r3 and r5 the values that wish for them, wherever `lower` will not need those two meanwhile.
+    void lend_scratch_registers(std::vector<Location>& locations) const {
+        const std::vector<Point> starts = block_starts(function_);
+        std::vector<const Instruction*> at_point(starts.back() / 2);
+        for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+            const std::vector<Instruction>& instructions = function_.blocks[block].instructions;
+            for (std::size_t index = 0; index + 1 < instructions.size(); ++index)
+                at_point[read_point(starts[block], index) / 2] = &instructions[index];
+        }
+        const auto stays_clear = [&](const Web& web) {
+            for (const Interval::Segment& segment : web.interval.segments()) {
+                if (segment.begin % 2 == 0 || !may_write(*at_point[segment.begin / 2], web)) return false;
+                for (Point point = segment.begin + 1; point < segment.end; point += 2) {
+                    if (at_point[point / 2] == nullptr) return false;
+                    Instruction located = *at_point[point / 2];
+                    for_each_use(located, [&](Operand& operand) {
+                        if (operand.needs_location()) operand.location = locations[operand.number];
+                    });
+                    if (needs_staging(located)) return false;
+                }
+            }
+            return true;
+        };
+        const std::vector<Location> otherwise = locations;
+        const auto settle = [&](const Web& web, bool is_lent) {
+            for (const ValueId value : web.values) locations[value] = is_lent ? web.wish : otherwise[value];
+        };
+        Bookings bookings;
+        std::vector<const Web*> borrowers;
+        for (const Web& web : webs_) {
+            if (web.wish != scratch && web.wish != r5) continue;
+            if (web.is_spilled || locations[web.values.front()] == r4 || !bookings.book(web.wish, web.interval))
+                continue;
+            borrowers.push_back(&web);
+            settle(web, true);
+        }
+        // One that has to go back to a file can spoil it for another.
+        while (std::erase_if(borrowers, [&](const Web* web) {
+                   const bool is_clear = stays_clear(*web);
+                   settle(*web, is_clear);
+                   return !is_clear;
+               }) != 0) {
+        }
+    }
+
 private:
+    [[nodiscard]] static bool may_write(const Instruction& first, const Web& web) {
+        if (web.wish == r5) return web.values.size() == 1 && is_same_in_all_lanes(first);
+        // A conditional write may begin with a copy to its result, before its operands are staged.
+        return !first.is_conditional();
+    }
+
     /// A result of the TMU or the SFU needs no register if it is dead before the next one comes.
     void leave_results_in_r4() {
         const std::vector<Point> starts = block_starts(function_);
@@ -111,11 +174,25 @@ private:
         }
     }
 
+    bool give_out_files(Bookings bookings, const std::vector<std::size_t>& order) {
+        return std::ranges::all_of(order, [&](std::size_t index) {
+            if (of_web_[index] == Location{}) of_web_[index] = book_any(bookings, index, webs_[index].interval);
+            return of_web_[index] != Location{};
+        });
+    }
+
     void give_out_accumulators(Bookings& bookings) {
+        for (std::size_t index = 0; index < webs_.size(); ++index) {
+            const Web& web = webs_[index];
+            if (web.wish.is_accumulator() && web.wish < scratch && !web.is_spilled && of_web_[index] == Location{} &&
+                bookings.book(web.wish, web.interval)) {
+                of_web_[index] = web.wish;
+            }
+        }
         std::vector<std::pair<double, std::size_t>> by_loss_density;
         for (std::size_t index = 0; index < webs_.size(); ++index) {
             const Web& web = webs_[index];
-            if (web.is_spilled || of_web_[index] != Location{}) continue;
+            if (web.is_spilled || of_web_[index] != Location{} || web.wish == scratch || web.wish == r5) continue;
             // Any read from a file also takes a port that another operation could have paired on.
             constexpr double share_of_port_costs = 0.25;
             double port_costs = std::abs(web.cost_in_a - web.cost_in_b);
@@ -167,6 +244,7 @@ void write_locations(Function& function, const std::vector<Location>& locations)
     for_each_definition_in(function, [&](BlockId, Operand& result) { locate(result); });
     function.originals.clear();
     function.webs.clear();
+    function.wishes.clear();
 }
 
 void replace_phis_with_copies(Function& function, Location spare_slot) {
@@ -194,6 +272,7 @@ void allocate_with(Function& function, const Liveness& liveness, Remarks& remark
         remarks.add({}, "too few registers are free to keep every coalesced value in one place");
         locations = allocator.place_values();
     }
+    allocator.lend_scratch_registers(*locations);
     std::uint32_t slot_count = 0;
     for (const Location location : *locations) {
         if (location.is_slot()) slot_count = std::max(slot_count, location.index + 1);

@@ -13,7 +13,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 #include <iterator>
 #include <map>
 #include <set>
@@ -26,6 +25,8 @@ namespace qpulab::regalloc {
 namespace {
 
 using namespace mir;
+
+bool is_mere_copy(const Instruction& instruction) { return instruction.is_plain_move() && !instruction.has_effect(); }
 
 class Contents {
 public:
@@ -89,7 +90,7 @@ public:
         : original_(original), allocated_(allocated), usable_(allocatable_registers(allocated, has_spills(allocated))) {
         for (const Block& block : original.blocks) {
             for (const Instruction& instruction : block.instructions) {
-                if (instruction.is_plain_move()) sources_.emplace(instruction.result, instruction.operands[0]);
+                if (is_mere_copy(instruction)) sources_.emplace(instruction.result, instruction.operands[0]);
             }
         }
     }
@@ -138,11 +139,15 @@ private:
         auto next = expected.begin();
         for (const Instruction& actual : allocated_.blocks[block].instructions) {
             std::vector<Operand> written;
-            if (is_transfer(actual.opcode) || actual.is_plain_move()) {
+            if (needs_staging(actual)) {
+                contents.overwrite(scratch, {});
+                contents.overwrite(r5, {});
+            }
+            if (is_transfer(actual.opcode) || is_mere_copy(actual)) {
                 const Operand& source = actual.operands[0];
                 written = source.needs_location() ? contents.names_in(source.location) : std::vector{source};
             } else {
-                next = std::find_if_not(next, expected.end(), std::mem_fn(&Instruction::is_plain_move));
+                next = std::find_if_not(next, expected.end(), is_mere_copy);
                 if (const auto reason = compare(*next, actual, contents)) fail(block, actual, *reason);
                 if (fault_) break;
                 written = {(next++)->result};
@@ -156,13 +161,14 @@ private:
     [[nodiscard]] bool may_write(const Instruction& instruction) const {
         const Location location = instruction.result.location;
         if (location == r4) return writes_r4(instruction.opcode);
+        // A write to r5 copies lane 0 to all the others.
+        if (location == r5) return is_same_in_all_lanes(instruction);
         return !location.is_register() || location == scratch || std::ranges::find(usable_, location) != usable_.end();
     }
 
     // A value of an earlier pass through a loop needs no erasing: the way into the loop does not hold it.
     static void write_result(const Instruction& instruction, const std::vector<Operand>& names, Contents& contents) {
         const Location location = instruction.result.location;
-        if (instruction.opcode != Opcode::copy || location.is_slot()) contents.overwrite(scratch, {});
         if (writes_r4(instruction.opcode)) contents.overwrite(r4, {});
         if (instruction.result.needs_location()) contents.overwrite(location, names);
     }

@@ -31,7 +31,8 @@ std::vector<Affinity> find_affinities(const Function& function, const ControlFlo
             }
         }
         for (const Instruction& instruction : function.blocks[block].instructions) {
-            if (!instruction.result.is_word()) continue;
+            // A move that the schedule has added is there to change registers.
+            if (!instruction.result.is_word() || (instruction.is_plain_move() && !function.wishes.empty())) continue;
             // A choice between two values can start from either.
             const Operand moved = instruction.opcode == Opcode::mov ? instruction.operands[0] : Operand{};
             copies.push_back({instruction.result, instruction.kept, moved, flow.frequency(block), instruction.origin});
@@ -80,17 +81,24 @@ private:
 
 }  // namespace
 
+std::vector<std::vector<ValueId>> find_webs(const Function& function, const ControlFlow& flow, const Liveness& liveness,
+                                            Remarks* remarks) {
+    Webs webs(find_intervals(function, liveness));
+    const ValueNames names(function);
+    for (const Affinity& copy : find_affinities(function, flow)) {
+        if (webs.join(copy.result, copy.source) || webs.join(copy.result, copy.alternative) || remarks == nullptr)
+            continue;
+        const ValueId source = (copy.source.is_value() ? copy.source : copy.alternative).number;
+        remarks->add(copy.origin,
+                     fmt::format("not coalesced: {} and {}, or values that share with them, are live at once",
+                                 names.of(copy.result.number), names.of(source)));
+    }
+    return std::move(webs).take();
+}
+
 Changed coalesce(Function& function, Remarks& remarks) {
     const ControlFlow flow(function);
-    Webs webs(find_intervals(function, Liveness(function, flow)));
-    for (const Affinity& copy : find_affinities(function, flow)) {
-        if (webs.join(copy.result, copy.source) || webs.join(copy.result, copy.alternative)) continue;
-        const ValueId source = (copy.source.is_value() ? copy.source : copy.alternative).number;
-        remarks.add(copy.origin,
-                    fmt::format("not coalesced: %{} and %{}, or values that share with them, are live at once",
-                                copy.result.number, source));
-    }
-    function.webs = std::move(webs).take();
+    function.webs = find_webs(function, flow, Liveness(function, flow), &remarks);
     return changed_if(!function.webs.empty());
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/mir/liveness.h"
 #include "compiler/mir/pass.h"
 
 namespace qpulab::regalloc {
@@ -10,5 +11,11 @@ namespace qpulab::regalloc {
 /// Requires: SSA. Changes nothing but Function::webs.
 /// Each copy that has to stay leaves a remark.
 mir::Changed coalesce(mir::Function& function, mir::Remarks& remarks);
+
+/// The webs that `coalesce` would make.
+[[nodiscard]] std::vector<std::vector<mir::ValueId>> find_webs(const mir::Function& function,
+                                                               const mir::ControlFlow& flow,
+                                                               const mir::Liveness& liveness,
+                                                               mir::Remarks* remarks = nullptr);
 
 }  // namespace qpulab::regalloc

@@ -27,6 +27,9 @@ public:
         for (std::size_t index = 0; index < instructions.size(); ++index) {
             const Instruction& instruction = instructions[index];
             const auto& [a, b] = instruction.operands;
+            for (const Operand& value : {a, b, instruction.result}) {
+                if (value.is_word()) web_of(value).frequency = std::max(web_of(value).frequency, frequency_);
+            }
             for (std::size_t distance = 1; distance <= index && cost_of_waiting(distance) > 0; ++distance) {
                 const Operand& written = instructions[index - distance].result;
                 if (written == a || written == b) charge(written, cost_of_waiting(distance), cost_of_waiting(distance));
@@ -81,6 +84,7 @@ Preferences find_preferences(const Function& function, const ControlFlow& flow,
         web.values.push_back(result.number);
         web.interval.merge(intervals[result.number]);
         web.is_spilled = !result.is_word();
+        if (web.wish == Location{}) web.wish = function.wish_of(result.number);
     });
     for (const BlockId block : flow.order()) {
         CostCounter(preferences, flow.frequency(block)).count(function.blocks[block].instructions);
@@ -91,11 +95,17 @@ Preferences find_preferences(const Function& function, const ControlFlow& flow,
 std::vector<Location::Kind> choose_files(const std::vector<Web>& webs, const std::vector<Location>& placed) {
     using enum Location::Kind;
     std::vector<Location::Kind> files(webs.size(), none);
+    const auto is_settled = [&](std::size_t index) {
+        return placed[index].is_accumulator() || webs[index].wish.is_in_a_file() || webs[index].wish.is_accumulator();
+    };
+    for (std::size_t index = 0; index < webs.size(); ++index) {
+        if (webs[index].wish.is_in_a_file() && !placed[index].is_accumulator()) files[index] = webs[index].wish.kind;
+    }
     // Each change after the first round lowers the total cost, so this settles; a few rounds get nearly all.
     constexpr int rounds = 4;
     for (int round = 0; round < rounds; ++round) {
         for (std::size_t index = 0; index < webs.size(); ++index) {
-            if (placed[index].is_accumulator()) continue;
+            if (is_settled(index)) continue;
             double gain_in_a = webs[index].cost_in_b - webs[index].cost_in_a;
             for (const Web::Rival& rival : webs[index].rivals) {
                 if (files[rival.web] == file_a) gain_in_a -= rival.cost;

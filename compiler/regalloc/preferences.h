@@ -17,6 +17,8 @@ struct Web {
     std::vector<mir::ValueId> values;
     Interval interval;
     bool is_spilled = false;
+    mir::Location wish;
+    double frequency = 0;  ///< Of the busiest block that mentions it.
     double cost_in_a = 0;  ///< Waits for the write, and read ports lost to the lane number or a small immediate.
     double cost_in_b = 0;
     std::vector<Rival> rivals;  ///< Read by the same instruction, so each costs a move if it is in the same file.

@@ -28,6 +28,7 @@ public:
         : function_(function),
           flow_(flow),
           remarks_(remarks),
+          names_(function),
           limit_(limit),
           liveness_(function, flow),
           pressures_(peak_pressures(function, liveness_)),
@@ -199,7 +200,8 @@ private:
             if (!value.is_word() || !slots_.contains(value.number)) return;
             rewritten.push_back(
                 {.opcode = Opcode::spill, .result = slots_[value.number], .operands = {value}, .origin = origin});
-            remarks_.add(origin, fmt::format("spilled %{}: more than {} values are live", value.number, limit_));
+            remarks_.add(origin,
+                         fmt::format("spilled {}: more than {} values are live", names_.of(value.number), limit_));
         };
         for (const Phi& phi : block.phis) store(phi.result, block.instructions.front().origin);
         for (const Instruction& instruction : block.instructions) {
@@ -212,6 +214,7 @@ private:
     Function& function_;
     const ControlFlow& flow_;
     Remarks& remarks_;
+    ValueNames names_;
     std::size_t limit_;
     Liveness liveness_;
     std::vector<std::uint32_t> pressures_;
@@ -231,13 +234,15 @@ void recompute_where_crowded(Function& function, const Liveness& liveness, std::
         if (pressures[block] <= limit) continue;
         for (const ValueId value : liveness.live_in(block)) is_crowding[value] = true;
     }
+    const ValueNames names(function);
     Replacements replacements;
     for (BlockId block = 0; block < function.blocks.size(); ++block) {
         for (const Instruction& instruction : function.blocks[block].instructions) {
             if (!instruction.is_plain_move() || !instruction.operands[0].is_always_available()) continue;
             if (!is_crowding[instruction.result.number] && pressures[block] <= limit) continue;
             replacements.replace(instruction.result.number, instruction.operands[0]);
-            remarks.add(instruction.origin, fmt::format("recomputed %{} at each use", instruction.result.number));
+            remarks.add(instruction.origin,
+                        fmt::format("recomputed {} at each use", names.of(instruction.result.number)));
         }
     }
     replacements.apply(function);
