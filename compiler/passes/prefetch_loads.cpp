@@ -289,9 +289,23 @@ Operand find_safe_address(const Function& function) {
     return {};
 }
 
-}  // namespace
+enum class Loops : bool { inner, outermost };
 
-Changed prefetch_loads(Function& function, Remarks& remarks) {
+bool is_among(const ControlFlow& flow, const Loop& loop, Loops which) {
+    return (flow.loop_depth(loop.header) == 1) == (which == Loops::outermost);
+}
+
+bool has_load_atop_a_loop(const Function& function, Loops which) {
+    const ControlFlow flow(function);
+    const auto loads = [](Opcode opcode) { return opcode == Opcode::tmu_load || opcode == Opcode::stream_seek; };
+    return std::ranges::any_of(flow.loops(), [&](const Loop& loop) {
+        return is_among(flow, loop, which) &&
+               std::ranges::any_of(function.blocks[loop.header].instructions, loads, &Instruction::opcode);
+    });
+}
+
+Changed prefetch(Function& function, Loops which, Remarks& remarks) {
+    if (!has_load_atop_a_loop(function, which)) return Changed::no;
     split_critical_edges(function);
     const ControlFlow flow(function);
     const ValueFacts facts(function);
@@ -301,6 +315,7 @@ Changed prefetch_loads(Function& function, Remarks& remarks) {
     Operand safe_address = find_safe_address(function);
     const ValueId values_before = function.value_count;
     for (const Loop& loop : flow.loops()) {
+        if (!is_among(flow, loop, which) || function.blocks[loop.header].is_cold) continue;
         const std::optional<Shape> shape = shape_of(function, flow, loop);
         if (!shape || !in_flight[loop.header].is_empty() || needs_stream[shape->exit]) continue;
         std::size_t peak = 0;
@@ -313,5 +328,11 @@ Changed prefetch_loads(Function& function, Remarks& remarks) {
     simplify_control_flow(function);
     return changed_if(function.value_count != values_before);
 }
+
+}  // namespace
+
+Changed prefetch_loads(Function& function, Remarks& remarks) { return prefetch(function, Loops::inner, remarks); }
+
+Changed prefetch_tiles(Function& function, Remarks& remarks) { return prefetch(function, Loops::outermost, remarks); }
 
 }  // namespace qpulab::passes

@@ -56,9 +56,27 @@ TEST(HoistInvariants, MovesWhatTheLoopDoesNotChange) {
     EXPECT_LT(run.cycles_after, run.cycles_before);
 }
 
-TEST(HoistInvariants, LeavesALoadWhereItIs) {
-    const auto run = run_ssa_passes({"hoist-invariants"}, loop_around("%3 = tmu_load %100\n"));
-    EXPECT_THAT(run.text, ::testing::StartsWith("jump to b1\n"));
+TEST(HoistInvariants, MovesOnlyTheLoadsThatTheLoopIsSureToMake) {
+    const auto hoisted = [](const std::string& blocks) { return run_ssa_passes({"hoist-invariants"}, blocks).text; };
+    EXPECT_THAT(hoisted(loop_around("%3 = tmu_load %100\n")), ::testing::StartsWith("%3 = tmu_load %100\n"));
+    EXPECT_THAT(hoisted(loop_around("stream_seek %100\n%7 = stream_read\n%8 = stream_read\n%3 = xor %8, %1\n")),
+                ::testing::StartsWith("stream_seek %100\n%7 = stream_read\n%8 = stream_read\njump"));
+    EXPECT_THAT(hoisted("stream_seek %100\n" + loop_around("%3 = stream_read\n")),
+                ::testing::StartsWith("stream_seek %100\njump"));
+    EXPECT_THAT(hoisted(R"(jump to b1
+        b1:
+        %1 = phi b0 3, b2 %3
+        ?2 = mov.setf %1
+        branch.ifnz by ?2 to b2, b3
+        b2:
+        %4 = tmu_load %100
+        %5 = and %4, 0
+        %6 = sub %1, 1
+        %3 = add %6, %5
+        jump to b1
+        b3:
+        yield %1)"),
+                ::testing::StartsWith("jump to b1\n"));
 }
 
 TEST(HoistInvariants, StopsBeforeValuesWouldSpill) {
