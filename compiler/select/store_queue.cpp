@@ -4,6 +4,7 @@
 #include <llvm/IR/Instructions.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/frontend/frontend.h"
 #include "compiler/select/unit_costs.h"
@@ -86,6 +87,7 @@ std::vector<QueuedStore> choose_queued_stores(const KernelFacts& facts, const Lo
     }
     for (QueuedStore& plan : queued) {
         plan.passes = std::max<std::uint32_t>(2, rows / members);
+        plan.line = facts.sources.origin_of(*plan.store).line;
         remarks.add(facts.sources.origin_of(*plan.store),
                     fmt::format("the rows of up to {} passes share one transfer", plan.passes));
     }
@@ -158,7 +160,10 @@ void StoreQueue::change_pitch(Operand pitch, Operand spacing, const LaneMask& ti
 }
 
 void StoreQueue::flush(const LaneMask& tile) {
+    // A profile or a check should name the store, wherever its rows leave.
+    const isa::SourceLine here = std::exchange(builder_.origin().line, plan_.line);
     builder_.if_any(Test::is_set(waiting_), [&] { send(waiting_, tile); }, [] {});
+    builder_.origin().line = here;
 }
 
 void StoreQueue::send(Operand passes, const LaneMask& tile) {

@@ -22,6 +22,7 @@ struct QueuedStore {
     std::uint32_t passes = 0;  ///< That can wait. Each takes a row for each member.
     /// What could tell that rows are still waiting.
     llvm::DenseSet<const llvm::Instruction*> observers;
+    isa::SourceLine line;
 };
 
 /// Chooses the stores whose loops would otherwise wait for the DMA engine, and shares `rows` out among them.
