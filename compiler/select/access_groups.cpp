@@ -9,7 +9,7 @@
 #include <span>
 
 #include "compiler/frontend/frontend.h"
-#include "compiler/select/memory_layout.h"
+#include "compiler/select/lane_transposes.h"
 #include "compiler/select/polynomial.h"
 #include "compiler/select/unit_costs.h"
 #include "compiler/select/vpm_rows.h"
@@ -36,12 +36,13 @@ bool can_compute_before(const llvm::Value* value, const llvm::Instruction& place
 class BlockGrouper {
 public:
     BlockGrouper(const KernelFacts& facts, std::span<const MemoryEvent> events, const LoadSet& tmu_loads,
-                 const GroupingLimits& limits, mir::Remarks& remarks, AccessGroups& groups)
+                 const GroupingLimits& limits, mir::Remarks& remarks, mir::Remarks& transposes, AccessGroups& groups)
         : facts_(facts),
           events_(events),
           tmu_loads_(tmu_loads),
           limits_(limits),
           remarks_(remarks),
+          transposes_(transposes),
           groups_(groups),
           done_at_(events.size()) {
         std::iota(done_at_.begin(), done_at_.end(), 0);
@@ -74,7 +75,7 @@ private:
             if (!is_candidate(event, loads) || event.is_contiguous() != contiguous) continue;
             const Footprint& footprint = event.footprint;
             const bool is_cached = tmu_loads_.contains(event.instruction);
-            if (is_cached && (contiguous || !limits_.may_leave_tmu)) continue;
+            if (is_cached && (contiguous || event.shape.is_uniform())) continue;
             const void* name = contiguous ? static_cast<const void*>(footprint.objects.front()) : footprint.base;
             const auto [entry, is_new] = open.try_emplace({name, footprint.size, is_cached}, found.size());
             const auto repeats = [&](std::size_t other) {
@@ -162,8 +163,10 @@ private:
         const std::uint32_t size = model.footprint.size;
         // One row holds the words that all lanes share. Words of their own come in a row for each lane.
         const bool takes_one_row = model.is_load() && model.shape.is_uniform();
-        if (model.is_load() && (size != 4 || (!takes_one_row && !limits_.has_shared_block))) return;
-        const std::uint32_t most_words = takes_one_row || limits_.has_shared_block ? isa::lane_count : limits_.own_rows;
+        const bool is_cached = tmu_loads_.contains(model.instruction);
+        const bool has_room = takes_one_row || is_cached || limits_.has_shared_block;
+        if (model.is_load() && (size != 4 || !has_room)) return;
+        const std::uint32_t most_words = has_room ? isa::lane_count : limits_.own_rows;
 
         Indices members;
         for (const std::size_t index : family) {
@@ -183,15 +186,56 @@ private:
         const bool needs_block = first.is_load() ? !first.shape.is_uniform() : bytes > 4 * limits_.own_rows;
         // Even a lone word gains from the block, if the lanes' words are a fixed way apart.
         if (members.size() == 1 && (!needs_block || first.shape.kind > Shape::Kind::scaled)) return;
-        if (tmu_loads_.contains(first.instruction) && !is_cheaper_by_dma(first, members.size())) return;
-        record(members, {.layout = AccessGroup::Layout::adjacent, .uses_shared_block = needs_block});
+        if (tmu_loads_.contains(first.instruction) && !is_cheaper_by_dma(first, members.size())) {
+            transpose_lookups(members);
+            return;
+        }
+        const bool is_transposed = first.is_store() && !needs_block && gains_as_rows(first, bytes);
+        record(members, {.uses_shared_block = needs_block, .is_transposed = is_transposed});
+    }
+
+    /// Whether a unit that is busy for so long for each QPU in turn holds up the code round an event.
+    [[nodiscard]] bool holds_up(const MemoryEvent& event, double clocks) const {
+        return clocks > costs::instruction * facts_.work_in(facts_.order.loop_of(event.place));
+    }
+
+    bool gains_as_rows(const MemoryEvent& store, std::uint32_t bytes) {
+        const bool may_be_dense = store.shape == Shape::affine(bytes) || store.shape == Shape::irregular();
+        if (!limits_.may_transpose || !may_be_dense || !can_interleave(bytes)) return false;
+        // One word for each lane is a row already.
+        const bool gains =
+            bytes == 4 || holds_up(store, costs::dma_store(isa::lane_count, bytes) * facts_.expected_qpus());
+        transposes_.add(facts_.origin_of(store),
+                        gains ? fmt::format("{} bytes of each work-item are stored as whole rows", bytes)
+                              : "not transposed: the work between stores takes longer than they do");
+        return gains;
+    }
+
+    void transpose_lookups(const Indices& members) {
+        const MemoryEvent& first = events_[members.front()];
+        const bool has_own_lines = !first.shape.has_known_stride() || first.shape.stride >= costs::line_bytes;
+        if (!limits_.may_transpose || members.size() < 2 || !has_own_lines) return;
+        // Two QPUs share a TMU, and the margin pays for the rotations.
+        if (!holds_up(first, 1.5 * costs::tmu_lookup(costs::line_bytes) * static_cast<double>(members.size()))) {
+            transposes_.add(facts_.origin_of(first),
+                            "not transposed: the work between lookups takes longer than they do");
+            return;
+        }
+        transposes_.add(facts_.origin_of(first),
+                        fmt::format("neighbouring lanes look up {} adjacent words for one another", members.size()));
+        for (auto next = members.begin(); members.end() - next > 1;) {
+            const Indices part(next, next + (members.end() - next < 4 ? 2 : 4));
+            if (can_gather(part)) record(part, {.is_transposed = true});
+            next += std::ssize(part);
+        }
     }
 
     bool is_cheaper_by_dma(const MemoryEvent& first, std::uint32_t words) {
-        if (first.shape.kind != Shape::Kind::affine || first.shape.stride > max_load_pitch) return false;
+        if (!limits_.may_leave_tmu || first.shape.kind != Shape::Kind::affine || first.shape.stride > max_load_pitch)
+            return false;
         constexpr std::uint32_t instructions_under_mutex = 12;
-        const double by_tmu =
-            words * costs::tmu_lookup(first.shape.stride) / std::min(costs::tmus, 2 * facts_.expected_qpus());
+        const double by_tmu = words * costs::tmu_lookup(first.shape.stride, limits_.may_transpose && words > 1) /
+                              std::min(costs::tmus, 2 * facts_.expected_qpus());
         const double by_dma =
             costs::dma_load(isa::lane_count, 4 * words) + costs::instruction * (words + instructions_under_mutex);
         if (words > 1 || by_dma < by_tmu) {
@@ -211,7 +255,7 @@ private:
         }
         const auto shared = std::make_shared<const AccessGroup>(std::move(group));
         for (const llvm::Instruction* member : shared->members) groups_[member] = shared;
-        if (members.size() == 1) return;
+        if (members.size() == 1 || (shared->is_transposed && events_[leader].is_load())) return;
         const bool may_not_fit = shared->layout == AccessGroup::Layout::rows && !shared->pitch;
         remarks_.add(
             facts_.origin_of(events_[leader]),
@@ -224,6 +268,7 @@ private:
     const LoadSet& tmu_loads_;
     const GroupingLimits& limits_;
     mir::Remarks& remarks_;
+    mir::Remarks& transposes_;
     AccessGroups& groups_;
     std::vector<std::size_t> done_at_;  ///< For each event, its own index or its leader's.
     std::map<std::size_t, Polynomial> addresses_;
@@ -232,11 +277,11 @@ private:
 }  // namespace
 
 AccessGroups group_accesses(const KernelFacts& facts, const LoadSet& tmu_loads, const GroupingLimits& limits,
-                            mir::Remarks& remarks) {
+                            mir::Remarks& remarks, mir::Remarks& transposes) {
     AccessGroups groups;
     for (std::span rest(facts.events()); !rest.empty();) {
         const auto end = std::ranges::upper_bound(rest, rest.front().place, {}, &MemoryEvent::place);
-        BlockGrouper(facts, {rest.begin(), end}, tmu_loads, limits, remarks, groups).run();
+        BlockGrouper(facts, {rest.begin(), end}, tmu_loads, limits, remarks, transposes, groups).run();
         rest = {end, rest.end()};
     }
     return groups;

@@ -24,6 +24,8 @@ struct AccessGroup {
     const llvm::Instruction* leader = nullptr;      ///< All are done at its place: the first load, or the last store.
     std::optional<std::uint32_t> pitch;             ///< Between rows, if that is known before the launch.
     bool uses_shared_block = false;                 ///< It needs more VPM rows than one QPU has.
+    /// Adjacent words are moved between lanes: loads then go through the TMU, and stores go as rows.
+    bool is_transposed = false;
 };
 
 using AccessGroups = llvm::DenseMap<const llvm::Instruction*, std::shared_ptr<const AccessGroup>>;
@@ -33,10 +35,12 @@ struct GroupingLimits {
     bool has_shared_block = false;
     bool skips_local_memory = false;
     bool may_leave_tmu = false;  ///< A load that the TMU could do may go by DMA instead, where that is cheaper.
+    bool may_transpose = false;
 };
 
 /// Finds accesses at regular intervals that can be moved together without any other seeing the difference.
 [[nodiscard]] AccessGroups group_accesses(const KernelFacts& facts, const LoadSet& tmu_loads,
-                                          const GroupingLimits& limits, mir::Remarks& remarks);
+                                          const GroupingLimits& limits, mir::Remarks& remarks,
+                                          mir::Remarks& transposes);
 
 }  // namespace qpulab::select

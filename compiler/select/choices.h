@@ -13,6 +13,7 @@ struct Choices {
     compiler::LoadPath loads = compiler::LoadPath::automatic;
     bool fold_offsets = false;
     bool combine_dma = false;
+    bool transpose_lanes = false;
     bool batch_stores = false;
     bool stream_uniforms = false;
     bool local_in_vpm = false;
@@ -25,6 +26,7 @@ struct ChoiceRemarks {
     mir::Remarks selection;
     mir::Remarks fold_offsets;
     mir::Remarks combine_dma;
+    mir::Remarks transpose_lanes;
     mir::Remarks batch_stores;
     mir::Remarks stream_uniforms;
     mir::Remarks local_in_vpm;
@@ -50,6 +52,9 @@ inline constexpr std::array optional_choices{
            &Choices::stream_uniforms, &ChoiceRemarks::stream_uniforms},
     Choice{from_level(1, "combine-dma", "Makes one transfer of loads, or of stores, at regular intervals"),
            &Choices::combine_dma, &ChoiceRemarks::combine_dma},
+    Choice{
+        from_level(2, "transpose-lanes", "Moves a work-item's adjacent words across the lanes, to touch fewer lines"),
+        &Choices::transpose_lanes, &ChoiceRemarks::transpose_lanes},
     Choice{from_level(2, "batch-stores", "Lets the rows that a loop stores wait in the VPM, and go together"),
            &Choices::batch_stores, &ChoiceRemarks::batch_stores},
     Choice{from_level(2, "local-in-vpm", "Keeps local memory in the VPM, for launches in which it fits"),

@@ -2,14 +2,15 @@
 
 #include <llvm/IR/Instructions.h>
 
-#include <cmath>
-
 #include "compiler/middle/primitives.h"
 #include "compiler/select/memory_layout.h"
 #include "compiler/select/unit_costs.h"
 
 namespace qpulab::select {
 namespace {
+
+constexpr double passes_of_an_inner_loop = 8;
+constexpr double upkeep_of_a_loop = 8;
 
 double instructions_for(const llvm::BasicBlock& block) {
     double count = 0;
@@ -37,9 +38,16 @@ bool MemoryEvent::is_contiguous() const {
     return footprint.size != 0 && shape == Shape::affine(footprint.size) && !is_private(accessed_pointer(*instruction));
 }
 
-KernelFacts::KernelFacts(const BlockOrder& blocks, const Divergence& shapes, llvm::ScalarEvolution& scalars, const SourceMap& map)
+KernelFacts::KernelFacts(const BlockOrder& blocks, const Divergence& shapes, llvm::ScalarEvolution& scalars,
+                         const SourceMap& map)
     : order(blocks), divergence(shapes), evolution(scalars), sources(map) {
     for (Place place = 0; place < order.end(); ++place) {
+        double work = instructions_for(order.block(place));
+        for (const llvm::Loop* loop = order.loop_of(place);;
+             loop = loop->getParentLoop(), work *= passes_of_an_inner_loop) {
+            work_.try_emplace(loop, upkeep_of_a_loop).first->second += work;
+            if (loop == nullptr) break;
+        }
         for (llvm::Instruction& instruction : order.block(place)) {
             if (middle::called_primitive(instruction) == middle::Primitive::tile) expected_qpus_ = costs::qpus;
             if (const llvm::Value* pointer = accessed_pointer(instruction)) {
@@ -50,19 +58,6 @@ KernelFacts::KernelFacts(const BlockOrder& blocks, const Divergence& shapes, llv
             }
         }
     }
-}
-
-double KernelFacts::work_in(const llvm::Loop* loop) const {
-    constexpr double passes_of_an_inner_loop = 8;
-    constexpr double upkeep = 8;
-    const auto depth_of = [](const llvm::Loop* of) { return of == nullptr ? 0 : of->getLoopDepth(); };
-    double work = upkeep;
-    for (Place place = 0; place < order.end(); ++place) {
-        if (loop != nullptr && !loop->contains(&order.block(place))) continue;
-        work += instructions_for(order.block(place)) *
-                std::pow(passes_of_an_inner_loop, depth_of(order.loop_of(place)) - depth_of(loop));
-    }
-    return work;
 }
 
 }  // namespace qpulab::select

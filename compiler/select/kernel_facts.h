@@ -28,7 +28,8 @@ struct MemoryEvent {
 /// What the planners of memory accesses know of a kernel.
 class KernelFacts {
 public:
-    KernelFacts(const BlockOrder& blocks, const Divergence& shapes, llvm::ScalarEvolution& scalars, const SourceMap& map);
+    KernelFacts(const BlockOrder& blocks, const Divergence& shapes, llvm::ScalarEvolution& scalars,
+                const SourceMap& map);
 
     /// In the order of the code.
     [[nodiscard]] const std::vector<MemoryEvent>& events() const { return events_; }
@@ -37,7 +38,7 @@ public:
     }
 
     /// A guess at the instructions in one pass through a loop; for no loop, in one tile.
-    [[nodiscard]] double work_in(const llvm::Loop* loop) const;
+    [[nodiscard]] double work_in(const llvm::Loop* loop) const { return work_.lookup(loop); }
     /// A kernel that never asks where it is in the range is meant for one QPU.
     [[nodiscard]] std::uint32_t expected_qpus() const { return expected_qpus_; }
 
@@ -48,6 +49,7 @@ public:
 
 private:
     std::vector<MemoryEvent> events_;
+    llvm::DenseMap<const llvm::Loop*, double> work_;
     std::uint32_t expected_qpus_ = 1;
 };
 

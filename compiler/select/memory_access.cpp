@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/select/lane_transposes.h"
+
 namespace qpulab::select {
 namespace {
 
@@ -43,13 +45,24 @@ bool MemoryAccess::must_redirect_idle_lanes(const Access& access) const {
            !(mask_.idle_lanes_mirror && access.shape != Shape::varying());
 }
 
+Operand MemoryAccess::safe_address(const Access& access) {
+    if (!must_redirect_idle_lanes(access)) return access.address;
+    return builder_.select(Test::is_set(mask_.lanes), access.address,
+                           builder_.uniform({isa::UniformKind::constants_address}));
+}
+
 Operand MemoryAccess::load_by_tmu(const Access& access, Extension extension) {
-    Operand address = access.address;
-    if (must_redirect_idle_lanes(access)) {
-        address = builder_.select(Test::is_set(mask_.lanes), address,
-                                  builder_.uniform({isa::UniformKind::constants_address}));
-    }
-    return extract(builder_, builder_.compute(Opcode::tmu_load, address), access.address, access.size, extension);
+    return extract(builder_, builder_.compute(Opcode::tmu_load, safe_address(access)), access.address, access.size,
+                   extension);
+}
+
+std::vector<Operand> MemoryAccess::load_transposed_by_tmu(const Access& access, std::uint32_t count) {
+    std::vector<Operand> values(count);
+    for (std::uint32_t word = 0; word < count; ++word)
+        values[word] = safe_address({builder_.add(access.address, 4 * word), access.shape});
+    values = transpose_neighbours(builder_, values);
+    for (Operand& value : values) value = builder_.compute(Opcode::tmu_load, value);
+    return transpose_neighbours(builder_, values);
 }
 
 Operand MemoryAccess::load(const Access& access) {
@@ -157,6 +170,21 @@ void MemoryAccess::store(const Access& access, std::span<const Operand> values) 
     rows_.release();
 }
 
+void MemoryAccess::store_interleaved(const Access& access, std::span<const Operand> values) {
+    const std::uint32_t bytes = values.size() * access.size;
+    const Operand idle = builder_.compute(Opcode::bit_not, mask_.lanes);
+    builder_.if_rarely_any(
+        {Opcode::bit_or, breaks_in(access, Operand::constant(bytes)), idle}, [&] { store(access, values); },
+        [&] {
+            const std::vector<Operand> rows = interleave(builder_, pack(builder_, values, access.size), bytes);
+            builder_.perform(Opcode::wait_store);
+            rows_.write(rows);
+            if (rows.size() > 1) rows_.set_store_gap(zero);
+            const Operand length = Operand::constant(isa::lane_count * values.size() / rows.size());
+            rows_.store_rows({zero, length, access.address}, access.size, 0, Operand::constant(rows.size()));
+        });
+}
+
 void MemoryAccess::store(const Rows& rows, std::span<const Operand> values) {
     const std::uint32_t size = rows.first.size;
     const Run whole = whole_run(rows.first.address);
@@ -237,6 +265,13 @@ void MemoryAccess::choose(const Test& fits, const std::function<void()>& at_once
     }
 }
 
+Operand MemoryAccess::breaks_in(const Access& access, Operand stride) {
+    if (access.shape.has_known_stride() && stride.is_constant(access.shape.stride)) return zero;
+    const Operand previous = builder_.compute(Opcode::rotate, access.address, a_single);
+    const Operand breaks = builder_.compute(Opcode::bit_xor, builder_.add(previous, stride), access.address);
+    return builder_.select(Test::is_set(builder_.lane()), breaks, zero);
+}
+
 /// Visits runs of lanes whose addresses are `stride` apart. Any stride is right; the true one gives the fewest runs.
 void MemoryAccess::for_each_strided_run(const Access& access, Operand stride, const RunVisitor& visit) {
     const bool is_known = access.shape.has_known_stride() && stride.is_constant();
@@ -244,11 +279,7 @@ void MemoryAccess::for_each_strided_run(const Access& access, Operand stride, co
         for_each_run(builder_, mask_, zero, access.address, visit);
         return;
     }
-    Operand breaks = zero;
-    if (!is_known) {
-        const Operand previous = builder_.compute(Opcode::rotate, access.address, a_single);
-        breaks = builder_.compute(Opcode::bit_xor, builder_.add(previous, stride), access.address);
-    }
+    const Operand breaks = breaks_in(access, stride);
     const auto run_by_run = [&] {
         for_each_run(builder_, mask_, builder_.select(Test::is_set(breaks), zero, all_ones), access.address, visit);
     };
@@ -257,10 +288,7 @@ void MemoryAccess::for_each_strided_run(const Access& access, Operand stride, co
         run_by_run();
         return;
     }
-    const Operand inner_breaks =
-        is_known ? zero
-                 : builder_.select(Test::is_set(builder_.compute(Opcode::bit_and, builder_.lane(), mask_.lanes)),
-                                   breaks, zero);
+    const Operand inner_breaks = builder_.compute(Opcode::bit_and, breaks, mask_.lanes);
     choose(!Test::is_set(inner_breaks), [&] { visit(whole_run(access.address)); }, run_by_run);
 }
 

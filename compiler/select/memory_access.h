@@ -45,6 +45,9 @@ public:
     [[nodiscard]] bool must_redirect_idle_lanes(const Access& access) const;
     mir::Operand load_by_tmu(const Access& access, Extension extension);
 
+    /// Loads two or four adjacent words for each lane, with lookups in which neighbouring lanes share a line.
+    std::vector<mir::Operand> load_transposed_by_tmu(const Access& access, std::uint32_t count);
+
     mir::Operand load(const Access& access);
     std::vector<mir::Operand> load(const Rows& rows);
     /// Loads `count` words from each lane's address. Unless that is uniform, the rows must be the shared block.
@@ -52,6 +55,8 @@ public:
 
     /// Stores the values one after another from each lane's address. Every four bytes of them take a row.
     void store(const Access& access, std::span<const mir::Operand> values);
+    /// The same, as whole rows wherever each lane's bytes follow those of the lane before.
+    void store_interleaved(const Access& access, std::span<const mir::Operand> values);
     void store(const Rows& rows, std::span<const mir::Operand> values);
 
     /// Updates each lane's word atomically, one lane after another, and returns what each found.
@@ -60,6 +65,9 @@ public:
     mir::Operand update_together(const Access& access, const LaneMask& writers, const Update& update);
 
 private:
+    mir::Operand safe_address(const Access& access);
+    /// Not zero in each lane, but the first, whose address is not `stride` after that of the lane before.
+    mir::Operand breaks_in(const Access& access, mir::Operand stride);
     void for_each_strided_run(const Access& access, mir::Operand stride, const RunVisitor& visit);
     /// The stride between lanes to transfer with: the true one where that is known and from `least` to `most`.
     mir::Operand usable_stride(const Access& access, std::uint32_t least, std::uint32_t most);

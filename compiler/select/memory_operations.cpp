@@ -146,7 +146,8 @@ MemoryAccess MemoryOperations::through_own_rows(const LaneMask& mask) {
 }
 
 StoreQueue* MemoryOperations::queue_for(const llvm::Instruction& store) {
-    const auto queue = llvm::find_if(held_.queues, [&](const StoreQueue& other) { return other.plan().store == &store; });
+    const auto queue =
+        llvm::find_if(held_.queues, [&](const StoreQueue& other) { return other.plan().store == &store; });
     return queue == held_.queues.end() ? nullptr : &*queue;
 }
 
@@ -223,7 +224,9 @@ void MemoryOperations::select_group(const AccessGroup& group, const LaneMask& ma
                                                   : through_own_rows(mask);
     std::vector<Operand> data;
     if (loads) {
-        data = is_in_rows ? memory.load(rows_of(group)) : memory.load_adjacent(access, group.members.size());
+        data = is_in_rows            ? memory.load(rows_of(group))
+               : group.is_transposed ? memory.load_transposed_by_tmu(access, group.members.size())
+                                     : memory.load_adjacent(access, group.members.size());
         for (const auto& [load, value] : llvm::zip(group.members, data))
             values_.define(*load, extract(builder_, value, zero, access.size, extension_of(*load)));
         return;
@@ -233,6 +236,8 @@ void MemoryOperations::select_group(const AccessGroup& group, const LaneMask& ma
         queue->push(rows_of(group), data, mask, tiles_.mask());
     } else if (is_in_rows) {
         memory.store(rows_of(group), data);
+    } else if (group.is_transposed) {
+        memory.store_interleaved(access, data);
     } else {
         memory.store(access, data);
     }

@@ -12,21 +12,22 @@ constexpr std::uint32_t rows_beside_block = (isa::vpm_rows - shared_block_rows) 
 constexpr std::uint32_t rows_without_block = isa::vpm_rows_per_program - 1;
 
 AccessGroups group_within_vpm(const KernelFacts& facts, const MemoryPlan& plan, const isa::Variant& variant,
-                              compiler::LoadPath loads, mir::Remarks& remarks) {
-    if (variant.guard.local_in_vpm)
-        return group_accesses(facts, plan.tmu_loads, {.own_rows = 2, .skips_local_memory = true}, remarks);
-
-    GroupingLimits limits{.own_rows = rows_without_block,
-                          .has_shared_block = true,
-                          .may_leave_tmu = loads == compiler::LoadPath::automatic};
+                              const Choices& choices, ChoiceRemarks& remarks) {
+    GroupingLimits limits{.own_rows = 2, .skips_local_memory = true};
+    if (!variant.guard.local_in_vpm) {
+        limits = {.own_rows = rows_without_block,
+                  .has_shared_block = true,
+                  .may_leave_tmu = choices.loads == compiler::LoadPath::automatic};
+    }
     // A work-group may need all 12 QPUs, even if they spill.
-    if (variant.tiling == isa::Tiling::groups) {
+    if (variant.tiling == isa::Tiling::groups && limits.has_shared_block) {
         mir::Remarks unwanted;
         const auto uses_block = [](const auto& entry) { return entry.second->uses_shared_block; };
-        if (llvm::any_of(group_accesses(facts, plan.tmu_loads, limits, unwanted), uses_block))
+        if (llvm::any_of(group_accesses(facts, plan.tmu_loads, limits, unwanted, unwanted), uses_block))
             limits.own_rows = rows_beside_block;
     }
-    return group_accesses(facts, plan.tmu_loads, limits, remarks);
+    limits.may_transpose = choices.transpose_lanes;
+    return group_accesses(facts, plan.tmu_loads, limits, remarks.combine_dma, remarks.transpose_lanes);
 }
 
 }  // namespace
@@ -40,7 +41,7 @@ MemoryPlan plan_memory(const KernelFacts& facts, const isa::Variant& variant, co
     if (choices.loads != compiler::LoadPath::dma) plan.tmu_loads = plan.cacheable_loads;
     if (choices.stream_uniforms && choices.loads == compiler::LoadPath::automatic)
         plan.stream = plan_uniform_loads(facts, plan.cacheable_loads, remarks.stream_uniforms);
-    if (choices.combine_dma) plan.groups = group_within_vpm(facts, plan, variant, choices.loads, remarks.combine_dma);
+    if (choices.combine_dma) plan.groups = group_within_vpm(facts, plan, variant, choices, remarks);
 
     // Only where a team is one QPU can fewer of them be given more rows each.
     const bool can_trade_qpus = variant.tiling != isa::Tiling::groups;

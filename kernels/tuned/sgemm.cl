@@ -9,10 +9,10 @@
 #define ROWS 8
 #endif
 #ifndef COLUMNS
-#define COLUMNS 3
+#define COLUMNS 4
 #endif
 #ifndef DEPTH
-#define DEPTH 3
+#define DEPTH 2
 #endif
 #ifndef WIDTH
 #define WIDTH 64

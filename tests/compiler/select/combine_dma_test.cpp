@@ -34,7 +34,8 @@ TEST(CombineDma, DoesNotHoldAStoreBackPastALoadOfIt) {
 
 KernelText three_rows(const std::string& type, const std::string& body, int pitch, int items = 16) {
     return {fmt::format("kernel void k(global {0}* in, global {0}* out, int w) {{"
-                        " int i = get_global_id(0); in += 40000; out += 40000; {1} }}", type, body),
+                        " int i = get_global_id(0); in += 40000; out += 40000; {1} }}",
+                        type, body),
             fmt::format("global = [{}]\nargs = {{ in = {}, out = {{ count = 80000, fill = 3 }}, w = {} }}", items,
                         random_words(80000, 80), pitch)};
 }
@@ -48,7 +49,8 @@ TEST(CombineDma, LoadsRowsAtARunTimePitchTogetherIfThePitchFieldCanHoldIt) {
             EXPECT_EQ(run.without.dma_loads, 3);
         }
         for (const int pitch : {widest + 1, -48})
-            EXPECT_EQ(compare_pass("combine-dma", three_rows(type, body, pitch), by_dma).with.dma_loads, 3) << type << pitch;
+            EXPECT_EQ(compare_pass("combine-dma", three_rows(type, body, pitch), by_dma).with.dma_loads, 3)
+                << type << pitch;
     }
 }
 
@@ -66,24 +68,28 @@ TEST(CombineDma, StoresRowsAtARunTimePitchTogetherIfTheGapFieldCanHoldIt) {
 }
 
 TEST(CombineDma, MovesRowsRightlyUnderAnyMask) {
-    const std::string body = "if (in[i + 500] % 3) { out[i - w] = in[i - w] + in[i] + in[i + w]; out[i] = i; out[i + w] = 1; }"
-                             "out[i + 1000] = in[i + 1] + in[i + 2]; out[i + 1000 + w] = 5;";
+    const std::string body =
+        "if (in[i + 500] % 3) { out[i - w] = in[i - w] + in[i] + in[i + w]; out[i] = i; out[i + w] = 1; }"
+        "out[i + 1000] = in[i + 1] + in[i + 2]; out[i + 1000 + w] = 5;";
     for (const char* type : {"int", "short", "char"}) {
         for (const int pitch : {64, -64}) compare_pass("combine-dma", three_rows(type, body, pitch, 37), by_dma);
     }
 }
 
 TEST(CombineDma, SeesAnIntervalThroughAProduct) {
-    const KernelText kernel{R"(
+    const KernelText kernel{
+        R"(
         kernel void k(global const int* in, global int* out, int w) {
             int x = get_global_id(0), y = get_global_id(1) + 1;
             out[y * w + x] = in[(y - 1) * w + x] ^ in[y * w + x] ^ in[(y + 1) * w + x];
-        })", fmt::format("global = [16, 2]\nargs = {{ in = {}, out = {{ count = 80 }}, w = 20 }}", random_words(80))};
+        })",
+        fmt::format("global = [16, 2]\nargs = {{ in = {}, out = {{ count = 80 }}, w = 20 }}", random_words(80))};
     EXPECT_EQ(compare_pass("combine-dma", kernel, by_dma).with.dma_loads, 2);
 }
 
 TEST(CombineDma, LeavesIrregularRowsApart) {
-    const Comparison run = compare_pass("combine-dma", three_rows("int", "out[i] = in[i] + in[i + w] + in[i + 3 * w];", 20), by_dma);
+    const Comparison run =
+        compare_pass("combine-dma", three_rows("int", "out[i] = in[i] + in[i + w] + in[i + 3 * w];", 20), by_dma);
     EXPECT_EQ(run.with.dma_loads, 2);
 }
 
@@ -101,8 +107,10 @@ KernelText records(int words, int stride, const std::string& condition = "1") {
             if ({2}) {{
                 _Pragma("unroll") for (int j = 0; j < {0}; ++j) out[i * {0} + j] = in[i * {1} + j] + j;
             }}
-        }})", words, stride, condition),
-            fmt::format("global = [192]\nargs = {{ in = {}, out = {{ count = {} }} }}", random_words(192 * stride), 192 * words)};
+        }})",
+                        words, stride, condition),
+            fmt::format("global = [192]\nargs = {{ in = {}, out = {{ count = {} }} }}", random_words(192 * stride),
+                        192 * words)};
 }
 
 TEST(CombineDma, MovesSixteenWordsOfEachWorkItemThroughTheSharedBlock) {
@@ -115,7 +123,7 @@ TEST(CombineDma, MovesSixteenWordsOfEachWorkItemThroughTheSharedBlock) {
 
 TEST(CombineDma, LeavesTheTmuOnlyWhereThatIsQuicker) {
     const auto run_with = [](int stride, compiler::LoadPath loads) {
-        return compare_pass("combine-dma", records(12, stride), {.loads = loads}).with;
+        return compare_pass("combine-dma", records(std::min(stride, 16), stride), {.loads = loads}).with;
     };
     // Lanes 1 KiB apart evict each other's lines.
     const emulator::Results thrashing = run_with(256, compiler::LoadPath::automatic);
