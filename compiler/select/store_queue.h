@@ -50,7 +50,7 @@ private:
     VpmRows rows_;
     mir::Operand waiting_;
     mir::Operand last_address_;
-    mir::Operand pitch_;  ///< Always one that a transfer can make.
+    mir::Operand pitch_;    ///< Always one that a transfer can make.
     mir::Operand spacing_;  ///< Between members. It is never 0, so their order does not matter.
 };
 

@@ -47,7 +47,7 @@ void ask_pocl(const std::vector<std::string>& words) {
     }
     if (runner->ask(fmt::format("{}", fmt::join(words, "\t")))) return;
     runner.reset();
-    throw PoclFailure("PoCL failed or crashed");
+    throw PoclFailure("PoCL failed, crashed or hung");
 }
 
 std::vector<Bytes> run_on_pocl(std::vector<std::string> words, const runtime::Arguments& arguments) {

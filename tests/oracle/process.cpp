@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstdlib>
 #include <system_error>
 
@@ -78,12 +79,15 @@ Conversation::Conversation(const std::vector<std::string>& words) {
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
     socket_ = ends[0];
+    const timeval patience{.tv_sec = 60};
+    setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     child_ = spawn(words, actions);
     close(ends[1]);
 }
 
 Conversation::~Conversation() {
     close(socket_);
+    kill(child_, SIGKILL);
     waitpid(child_, nullptr, 0);
 }
 

@@ -41,7 +41,7 @@ public:
     Conversation& operator=(const Conversation&) = delete;
     ~Conversation();
 
-    /// False if the program ended without an answer.
+    /// False if the program ended, or gave no answer within a minute.
     [[nodiscard]] bool ask(const std::string& line) const;
 
 private:
