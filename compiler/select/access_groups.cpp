@@ -215,10 +215,10 @@ private:
         const MemoryEvent& first = events_[members.front()];
         const bool has_own_lines = !first.shape.has_known_stride() || first.shape.stride >= costs::line_bytes;
         if (!limits_.may_transpose || members.size() < 2 || !has_own_lines) return;
-        // Two QPUs share a TMU, and the margin pays for the rotations.
-        if (!holds_up(first, 1.5 * costs::tmu_lookup(costs::line_bytes) * static_cast<double>(members.size()))) {
+        // A QPU seldom has other work to hide slow lookups behind, unless they are a small part of its time.
+        if (!holds_up(first, 6 * costs::tmu_lookup(costs::line_bytes) * static_cast<double>(members.size()))) {
             transposes_.add(facts_.origin_of(first),
-                            "not transposed: the work between lookups takes longer than they do");
+                            "not transposed: the lookups are a small part of the work");
             return;
         }
         transposes_.add(facts_.origin_of(first),
