@@ -83,14 +83,16 @@ concept Optional = requires(T x) { x.has_value(); };
 template <typename T>
 concept List = requires(T x) { x.emplace_back(); };
 
+// Text is written directly, since a tree of all the debug information is slow to build.
 template <typename T>
-Json written(const T& value);
+void write(std::string& text, const T& value);
 
 struct MemberWriter {
-    Json& object;
+    std::string& text;
 
     const MemberWriter& operator()(const char* key, const auto& member) const {
-        object[key] = written(member);
+        text.append(text.back() == '{' ? "\"" : ",\"").append(key).append("\":");
+        write(text, member);
         return *this;
     }
 
@@ -98,24 +100,26 @@ struct MemberWriter {
 };
 
 template <typename T>
-Json written(const T& value) {
+void write(std::string& text, const T& value) {
     // An instruction is text, since many JSON readers hold only 53 bits of a number.
     if constexpr (std::same_as<T, std::uint64_t>) {
-        return fmt::format("{:016x}", value);
-    } else if constexpr (std::is_integral_v<T> || std::same_as<T, std::string> || std::same_as<T, Extent>) {
-        return value;
+        text += fmt::format("\"{:016x}\"", value);
+    } else if constexpr (std::same_as<T, bool> || std::same_as<T, std::string>) {
+        text += Json(value).dump(-1, ' ', false, Json::error_handler_t::replace);
+    } else if constexpr (std::is_integral_v<T>) {
+        text += std::to_string(value);
     } else if constexpr (std::is_enum_v<T>) {
-        return names(value).at(static_cast<std::size_t>(value));
+        text.append("\"").append(names(value).at(static_cast<std::size_t>(value))).append("\"");
     } else if constexpr (Optional<T>) {
-        return value ? written(*value) : Json();
-    } else if constexpr (List<T>) {
-        Json list = Json::array();
-        for (const auto& element : value) list.push_back(written(element));
-        return list;
+        if (value) return write(text, *value);
+        text += "null";
+    } else if constexpr (List<T> || std::same_as<T, Extent>) {
+        text += '[';
+        for (const auto& element : value) write(text += text.back() == '[' ? "" : ",", element);
+        text += ']';
     } else {
-        Json object;
-        members(value, MemberWriter{object});
-        return object;
+        members(value, MemberWriter{text += '{'});
+        text += '}';
     }
 }
 
@@ -229,10 +233,9 @@ std::string to_program_file(const Program& program) {
             throw InputError("a VC4C module cannot be saved as a program; it runs as it is");
         }
     }
-    Json json = written(program);
-    json["format"] = format_name;
-    json["version"] = format_version;
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+    std::string text = "{";
+    members(program, MemberWriter{text}("format", std::string(format_name))("version", format_version));
+    return text + "}\n";
 }
 
 }  // namespace qpulab::isa

@@ -7,6 +7,8 @@ add_library(qpulab_middle OBJECT
     expand_intrinsics.cpp
     expand_operations.cpp
     finish.cpp
+    fit_unrolling.cpp
+    if_convert.cpp
     inline.cpp
     lane_costs.cpp
     lane_hazards.cpp
@@ -17,12 +19,17 @@ add_library(qpulab_middle OBJECT
     lower_addresses.cpp
     pipeline.cpp
     primitives.cpp
+    private_arrays.cpp
+    ranges.cpp
     scalarise.cpp
+    speculation.cpp
     splitter.cpp
     spread_vectors.cpp
     target_costs.cpp
+    uneven_loops.cpp
     words.cpp
-    work_items.cpp)
+    work_items.cpp
+    word_loads.cpp)
 target_link_libraries(qpulab_middle PRIVATE qpulab_isa qpulab_llvm fmt::fmt)
 target_compile_options(qpulab_middle PRIVATE -O1)
 set_target_properties(qpulab_middle PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)

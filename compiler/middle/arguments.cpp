@@ -58,6 +58,11 @@ bool synchronises(const llvm::Function& function) {
     });
 }
 
+bool is_distinct_buffer(const llvm::Argument& argument) {
+    return argument.hasNoAliasAttr() ||
+           argument.getParent()->getAttributes().hasParamAttr(argument.getArgNo(), hidden_noalias);
+}
+
 void hide_noalias(llvm::Function& function) {
     for (llvm::Argument& argument : function.args()) {
         if (!argument.hasNoAliasAttr()) continue;

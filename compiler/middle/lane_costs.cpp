@@ -143,6 +143,37 @@ TileCost cost_with_components_in_lanes(const llvm::Instruction& instruction) {
                         : operations_per_component(instruction)};
 }
 
+/// At any one point, of the vectors that a block uses or makes.
+unsigned most_components_live(const llvm::BasicBlock& block) {
+    llvm::SmallPtrSet<const llvm::Value*, 16> live;
+    unsigned count = 0;
+    const auto add = [&](const llvm::Value* value) {
+        const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
+        if (vector != nullptr && !llvm::isa<llvm::Constant>(value) && live.insert(value).second)
+            count += vector->getNumElements();
+    };
+    for (const llvm::Instruction& instruction : block) {
+        const auto is_later = [&](const llvm::User* user) {
+            return llvm::isa<llvm::PHINode>(user) || llvm::cast<llvm::Instruction>(user)->getParent() != &block;
+        };
+        if (llvm::any_of(instruction.users(), is_later)) add(&instruction);
+        if (llvm::isa<llvm::PHINode>(instruction)) continue;
+        for (const llvm::Value* operand : instruction.operand_values()) {
+            const auto* source = llvm::dyn_cast<llvm::Instruction>(operand);
+            if (source == nullptr || source->getParent() != &block) add(operand);
+        }
+    }
+    unsigned most = count;
+    for (const llvm::Instruction& instruction :
+         llvm::reverse(llvm::make_range(block.getFirstNonPHIIt(), block.end()))) {
+        if (live.erase(&instruction))
+            count -= llvm::cast<llvm::FixedVectorType>(instruction.getType())->getNumElements();
+        for (const llvm::Value* operand : instruction.operand_values()) add(operand);
+        most = std::max(most, count);
+    }
+    return most;
+}
+
 class Estimates {
 public:
     explicit Estimates(llvm::Function& kernel) : kernel_(kernel), dominators_(kernel), loops_(dominators_) {
@@ -178,26 +209,23 @@ private:
         Strides strides(tiling == Tiling::columns ? 1 : 0);
         TileCost total{upkeep};
         double size = 0;
-        double words_carried = 0;
+        unsigned words_live = 0;
         for (const llvm::BasicBlock& block : kernel_) {
             const double passes = std::pow(passes_per_loop, std::min(loops_.getLoopDepth(&block), 4U));
-            double words_of_phis = 0;
             for (const llvm::Instruction& instruction : block) {
                 const TileCost cost = tiling == Tiling::items ? cost_with_components_in_lanes(instruction)
                                                               : cost_with_work_items_in_lanes(instruction, strides);
                 total.operations += passes * cost.operations;
                 total.shared_clocks += passes * cost.shared_clocks;
                 size += cost.operations;
-                if (llvm::isa<llvm::PHINode>(instruction))
-                    words_of_phis += tiling == Tiling::items ? 1 : component_count(instruction);
             }
-            words_carried = std::max(words_carried, words_of_phis);
+            if (tiling != Tiling::items) words_live = std::max(words_live, most_components_live(block));
         }
         // Code that overflows the instruction cache, or the registers, runs at a fraction of the speed.
         constexpr double operations_in_cache = 700;
-        constexpr double registers_to_spare = 48;
+        constexpr unsigned registers_to_spare = 56;
         if (size > operations_in_cache) total.operations *= 2;
-        if (words_carried > registers_to_spare) total.operations *= 3;
+        if (words_live > registers_to_spare) total.operations *= 3;
         return total;
     }
 

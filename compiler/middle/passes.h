@@ -22,6 +22,9 @@ void inline_calls(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels)
 /// reading. Returns whether there was one.
 bool copy_changed_structs(llvm::Function& kernel);
 
+/// Gives a count to each `#pragma unroll` that has none, and whose loop would not fit the instruction cache.
+void fit_unrolling(llvm::Function& kernel, const Remark& remark);
+
 /// Computes the work-item functions from the launch's uniforms.
 void lower_work_items(llvm::Function& kernel, isa::Tiling tiling, const isa::Guard& guard);
 
@@ -35,8 +38,19 @@ void lower_arguments(llvm::Function& kernel, bool distinct_buffers);
 /// Splits vectors, structs and arrays into their scalars.
 void scalarise(llvm::Function& kernel);
 
+enum class Joins : bool { within_loops, exits_of_loops };
+
+/// Runs short sides of branches in all lanes, and joins tests that lead to one place. Returns whether it did.
+bool convert_branches(llvm::Function& kernel, Joins joins, const Remark& remark);
+
+/// Unrolls short loops of loads that lanes leave at different times, so that their lookups overlap.
+void unroll_uneven_loops(llvm::Function& kernel, const Remark& remark);
+
 /// Turns memcpy, memmove and memset into loads and stores.
 void expand_block_copies(llvm::Function& kernel);
+
+/// Leaves only constant indices in small private arrays, for SROA to promote. Returns whether there were any.
+bool select_from_arrays(llvm::Function& kernel, const Remark& remark);
 
 /// Replaces the operations and intrinsics that the chip lacks. What is left on integers of other widths than 32 is
 /// what legalise_integers accepts. Leaves no vectors.
@@ -48,6 +62,9 @@ void lower_addresses(llvm::Function& kernel);
 /// Keeps integers of every width in 32-bit words, and splits accesses that are not aligned.
 /// Requires: no vectors, switches or constant expressions, operations expanded and addresses lowered.
 void legalise_integers(llvm::Function& kernel);
+
+/// Cuts neighbouring bytes and halves of a buffer that is never written from shared words. Requires: legal types.
+void share_word_loads(llvm::Function& kernel, const Remark& remark);
 
 /// Where many addresses are constant offsets from one base, computes each in the blocks that use it. Hoisted out of a
 /// loop, they would save an addition each and take a register each.

@@ -15,6 +15,7 @@
 #include "compiler/middle/llvm_passes.h"
 #include "compiler/middle/loop_loads.h"
 #include "compiler/middle/passes.h"
+#include "compiler/middle/ranges.h"
 #include "compiler/middle/work_items.h"
 #include "isa/range_guard.h"
 
@@ -62,6 +63,8 @@ constexpr std::array optimising_passes{
     Pass{from_level(1, "simplify-loops", "Rotates loops, hoists what does not change, and simplifies counters"),
          "loop-mssa(loop-instsimplify,loop-simplifycfg,loop-rotate,licm<allowspeculation>),simplifycfg," COMBINE
          ",loop(indvars,loop-deletion)"},
+    Pass{from_level(2, "fit-unrolling", "Unrolls only as far as the instruction cache allows, where no count is given"),
+         "", [](Job& job) { fit_unrolling(job.kernel, job.remark); }},
     Pass{from_level(1, "unroll-loops", "Obeys #pragma unroll, and unrolls short loops and those over private arrays"),
          "loop(loop-unroll-full),sroa<modify-cfg>,early-cse,loop-unroll<O2>,sroa<modify-cfg>," COMBINE ",simplifycfg"},
     Pass{from_level(2, "remove-redundancy", "Removes repeated loads and computations, and dead stores"),
@@ -88,16 +91,31 @@ constexpr std::array legalising_passes{
          }},
     Pass{required("scalarise", "Splits vectors into their components"), "", [](Job& job) { scalarise(job.kernel); }},
     Pass{from_level(1, "specialise", "Simplifies again, knowing the local size and which buffers are distinct"),
-         "early-cse<memssa>," COMBINE ",simplifycfg," HOIST ",gvn,dse,adce"},
-    Pass{from_level(2, "overlap-loads", "Unrolls short loops of loads, so that more lookups are in flight"),
-         "loop-simplify", [](Job& job) { overlap_loads(job.kernel); }},
-    Pass{from_level(2, "step-pointers", "Steps addresses through loops instead of multiplying"), "loop-simplify",
-         [](Job& job) { step_pointers(job.kernel); }},
+         "early-cse<memssa>," COMBINE ",loop(indvars),simplifycfg," HOIST ",gvn,dse,adce"},
     Pass{required("expand-copies", "Turns copies of structs and arrays into loads and stores"), "",
          [](Job& job) {
              copy_changed_structs(job.kernel);
              expand_block_copies(job.kernel);
          }},
+    Pass{from_level(1, "select-from-arrays", "Keeps small private arrays in registers, and indexes them by selects"),
+         "",
+         [](Job& job) {
+             if (select_from_arrays(job.kernel, job.remark))
+                 run_llvm_passes(job.kernel, "adce,sroa<modify-cfg>,early-cse," COMBINE);
+         }},
+    Pass{from_level(1, "if-convert", "Runs short sides of a branch in all lanes, loads included, and joins tests"), "",
+         [](Job& job) {
+             if (convert_branches(job.kernel, Joins::within_loops, job.remark))
+                 run_llvm_passes(job.kernel, "early-cse,instsimplify");
+         }},
+    Pass{from_level(2, "overlap-loads", "Unrolls short loops of loads, so that more lookups are in flight"),
+         "loop-simplify", [](Job& job) { overlap_loads(job.kernel); }},
+    Pass{from_level(2, "step-pointers", "Steps addresses through loops instead of multiplying"), "loop-simplify",
+         [](Job& job) { step_pointers(job.kernel); }},
+    Pass{from_level(2, "unroll-uneven", "Overlaps the lookups of loops that lanes leave at different times"), "",
+         [](Job& job) { unroll_uneven_loops(job.kernel, job.remark); }},
+    Pass{from_level(1, "cheapen-operations", "Drops additions of zero, and uses the chip's signed min and max"), "",
+         [](Job& job) { use_cheaper_operations(job.kernel); }},
     Pass{required("expand-operations", "Builds division, roots, rounding and conversions from what the chip has"), "",
          [](Job& job) { expand_operations(job.kernel); }},
     Pass{required("legalise-types", "Keeps integers of every width in 32-bit words, and addresses in bytes"),
@@ -111,14 +129,21 @@ constexpr std::array legalising_passes{
          "early-cse<memssa>,bdce,instsimplify," HOIST ",early-cse,adce",
          // Sharing and moving narrow loads and stores parts them from their casts.
          [](Job& job) { legalise_integers(job.kernel); }},
+    Pass{from_level(2, "share-words", "Cuts a work-item's neighbouring bytes and halves from one lookup"), "",
+         [](Job& job) { share_word_loads(job.kernel, job.remark); }},
     Pass{from_level(1, "sink-offsets", "Recomputes constant offsets from one address, rather than keep them all"), "",
          [](Job& job) { sink_offsets(job.kernel); }},
+    // After the last LICM, which would move the selects out of the loop, and have all their operands kept under a mask.
+    Pass{from_level(2, "join-exits", "Makes one test of the neighbouring exits of a loop that lanes leave apart"), "",
+         [](Job& job) { convert_branches(job.kernel, Joins::exits_of_loops, job.remark); }},
     Pass{required("legalise-control", "Gives every loop one entry, one latch and exits of its own"), "",
          [](Job& job) {
              tidy_blocks(job.kernel);
              run_llvm_passes(job.kernel, "mergereturn,fix-irreducible,loop-simplify,lcssa");
              finish(job.kernel);
          }},
+    Pass{from_level(1, "short-products", "Finds the factors that fit the 24-bit multiplier"), "",
+         [](Job& job) { mark_short_factors(job.kernel, job.remark); }},
 };
 
 #undef COMBINE

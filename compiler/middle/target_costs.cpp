@@ -10,8 +10,6 @@
 namespace qpulab::middle {
 namespace {
 
-// Sizes of a fully unrolled loop, in operations. The instruction cache holds 512 instructions of up to two.
-constexpr unsigned unrolled_size = 200;
 /// A private array that stays in memory costs a DMA for each access, which is far worse than missing the cache.
 constexpr unsigned unrolled_size_to_free_array = 1500;
 constexpr std::uint64_t largest_array_in_registers = 96 * 4;
@@ -30,7 +28,7 @@ unsigned expanded_size(const llvm::Instruction& instruction) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (call == nullptr) return 0;
     if (called_primitive(*call) == Primitive::barrier) return 20;
-    if (const auto scalar = builtins::function_of_components(*call)) return is_short_builtin(*scalar) ? 2 : 30;
+    if (const auto scalar = builtins::function_of_components(*call)) return is_short_builtin(*scalar) ? 3 : 30;
     switch (call->getIntrinsicID()) {
         case llvm::Intrinsic::not_intrinsic:
             return 1;
@@ -57,18 +55,6 @@ unsigned width_in_words(const llvm::Instruction& instruction) {
     return (vector == nullptr ? 1 : vector->getNumElements()) * (type->getScalarSizeInBits() > 32 ? 3 : 1);
 }
 
-bool indexes_small_private_array(const llvm::Loop& loop) {
-    const auto is_such_an_address = [&](const llvm::Instruction& instruction) {
-        const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
-        if (address == nullptr || loop.hasLoopInvariantOperands(address)) return false;
-        const auto* array = llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(address));
-        const auto size = array == nullptr ? std::nullopt : array->getAllocationSize(array->getDataLayout());
-        return size && size->getKnownMinValue() <= largest_array_in_registers;
-    };
-    return llvm::any_of(loop.blocks(),
-                        [&](const llvm::BasicBlock* block) { return llvm::any_of(*block, is_such_an_address); });
-}
-
 class TargetCosts : public llvm::TargetTransformInfoImplCRTPBase<TargetCosts> {
 public:
     explicit TargetCosts(const llvm::DataLayout& layout) : TargetTransformInfoImplCRTPBase(layout) {}
@@ -92,7 +78,8 @@ public:
     static void getUnrollingPreferences(llvm::Loop* loop, llvm::ScalarEvolution& /*evolution*/,
                                         llvm::TargetTransformInfo::UnrollingPreferences& preferences,
                                         llvm::OptimizationRemarkEmitter* /*remarks*/) {
-        preferences.Threshold = indexes_small_private_array(*loop) ? unrolled_size_to_free_array : unrolled_size;
+        preferences.Threshold =
+            indexes_small_private_array(*loop) ? unrolled_size_to_free_array : size_unrolled_unasked;
         preferences.MaxPercentThresholdBoost = 200;
     }
 
@@ -103,6 +90,23 @@ public:
 };
 
 }  // namespace
+
+bool indexes_small_private_array(const llvm::Loop& loop) {
+    const auto is_such_an_address = [&](const llvm::Instruction& instruction) {
+        const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
+        if (address == nullptr || loop.hasLoopInvariantOperands(address)) return false;
+        const auto* array = llvm::dyn_cast<llvm::AllocaInst>(llvm::getUnderlyingObject(address));
+        const auto size = array == nullptr ? std::nullopt : array->getAllocationSize(array->getDataLayout());
+        return size && size->getKnownMinValue() <= largest_array_in_registers;
+    };
+    return llvm::any_of(loop.blocks(),
+                        [&](const llvm::BasicBlock* block) { return llvm::any_of(*block, is_such_an_address); });
+}
+
+unsigned operations_of(const llvm::Instruction& instruction) {
+    return llvm::isa<llvm::PHINode>(instruction) ? 0
+                                                 : operations_per_component(instruction) * width_in_words(instruction);
+}
 
 unsigned operations_per_component(const llvm::Instruction& instruction) {
     return std::max(1U, expanded_size(instruction));

@@ -2,11 +2,13 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/KnownBits.h>
 
 #include <stdexcept>
 
 #include "compiler/middle/primitives.h"
+#include "compiler/middle/ranges.h"
 #include "compiler/select/arithmetic.h"
 
 namespace qpulab::select {
@@ -139,6 +141,12 @@ void Values::select(const LlvmInstruction& instruction) { define(instruction, co
 Operand Values::compute(const LlvmInstruction& instruction) {
     const auto source = [&](unsigned index) { return instruction.getOperand(index); };
     const auto operand = [&](unsigned index) { return (*this)[source(index)]; };
+    using namespace llvm::PatternMatch;
+    // This is how middle::Speculation reaches the constants from a buffer.
+    if (llvm::Value* target = nullptr; llvm::isa<llvm::GetElementPtrInst>(instruction) &&
+                                       match(source(1), m_Sub(m_Value(target), m_PtrToInt(m_Specific(source(0)))))) {
+        return (*this)[target];
+    }
     if (const auto opcode = same_operation(instruction)) {
         const Operand first = operand(0);
         return builder_.compute(*opcode, first, info(*opcode).operand_count == 2 ? operand(1) : Operand{});
@@ -146,8 +154,8 @@ Operand Values::compute(const LlvmInstruction& instruction) {
     switch (instruction.getOpcode()) {
         case LlvmInstruction::Mul: {
             const auto factor = [&](unsigned index) {
-                return Factor{operand(index),
-                              computeKnownBits(source(index), instruction.getDataLayout()).countMaxActiveBits()};
+                const unsigned bits = computeKnownBits(source(index), instruction.getDataLayout()).countMaxActiveBits();
+                return Factor{operand(index), middle::is_short_factor(instruction, index) ? std::min(bits, 24U) : bits};
             };
             const Factor first = factor(0);
             return multiply(builder_, first, factor(1));

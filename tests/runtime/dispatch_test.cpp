@@ -38,7 +38,7 @@ std::vector<std::uint32_t> words_at(const emulator::Memory& memory, emulator::Ad
 }
 
 TEST(Plan, GivesEachWorkItemToExactlyOneLane) {
-    for (const Tiling tiling : {Tiling::rows, Tiling::groups}) {
+    for (const Tiling tiling : {Tiling::rows, Tiling::groups, Tiling::columns}) {
         for (const Range& range : {Range{1, {1, 1, 1}}, Range{1, {1001, 1, 1}}, Range{1, {51, 1, 1}, {{17, 1, 1}}},
                                    Range{3, {18, 10, 6}, {{3, 5, 2}}, {7, 8, 9}}}) {
             for (const std::uint32_t qpus : {2, 5, 12}) {
@@ -72,6 +72,61 @@ TEST(Plan, RefusesAGroupThatNeedsMoreQpusThanItMayUse) {
     EXPECT_THAT(launch_fault(kernel_tiled_by(Tiling::groups), range, {}, 3).value_or(""), HasSubstr("needs 4 QPUs"));
     EXPECT_EQ(launch_fault(kernel_tiled_by(Tiling::groups), range, {}, 4), std::nullopt);
     EXPECT_EQ(launch_fault(kernel_tiled_by(Tiling::rows), range, {}, 1), std::nullopt);
+}
+
+TEST(Plan, GivesAllLanesOneWorkItemWhereTheyHoldComponents) {
+    const Plan plan = plan_launch(kernel_tiled_by(Tiling::items), {2, {7, 2, 1}, {}, {1, 0, 0}}, {}, 12);
+    EXPECT_EQ(plan.teams, 12);
+    EXPECT_EQ(plan.tiles_to_run(1), 2);
+    EXPECT_EQ(plan.work_item(1, 1, 0), (Extent{7, 1, 0}));
+    EXPECT_EQ(plan.work_item(1, 1, 15), (Extent{7, 1, 0}));
+}
+
+TEST(Plan, TakesAVariantOnlyForRangesOfItsClass) {
+    isa::Kernel kernel = kernel_tiled_by(Tiling::rows);
+    kernel.variants.push_back(kernel.variants[0]);
+    kernel.variants[0].guard.range = guard_for({2, {96, 7, 1}});
+    const auto variant = [&](const Range& range) { return plan_launch(kernel, range, {}, 12).variant; };
+    EXPECT_EQ(variant({2, {96, 7, 1}}), 0);
+    EXPECT_EQ(variant({2, {32768, 8, 1}}), 0);
+    EXPECT_EQ(variant({2, {32784, 8, 1}}), 1);
+    EXPECT_EQ(variant({2, {97, 7, 1}}), 1);
+    EXPECT_EQ(variant({2, {96, 9, 1}}), 1);
+    EXPECT_EQ(variant({3, {96, 7, 2}}), 1);
+    EXPECT_EQ(variant({2, {96, 7, 1}, {}, {0, 1, 0}}), 1);
+    EXPECT_EQ(guard_for({1, {96, 1, 1}, {}, {5, 0, 0}}).most, std::nullopt);
+}
+
+TEST(Plan, StartsOnlyTheTeamsThatFitTheVpm) {
+    const auto teams = [](std::uint32_t own_rows, std::uint32_t shared_rows) {
+        isa::Kernel kernel = kernel_tiled_by(Tiling::rows);
+        kernel.variants[0].vpm_rows = own_rows;
+        kernel.variants[0].shared_vpm_rows = shared_rows;
+        return plan_launch(kernel, {1, {1024, 1, 1}}, {}, 12).teams;
+    };
+    EXPECT_EQ(teams(5, 4), 12);
+    EXPECT_EQ(teams(5, 5), 11);
+    EXPECT_EQ(teams(16, 0), 4);
+}
+
+TEST(Dispatch, PutsLocalMemoryInTheVpmIfEnoughTeamsFit) {
+    isa::Kernel kernel = kernel_tiled_by(Tiling::groups);
+    kernel.parameters = {{"scratch"}};
+    kernel.variants[0].uniforms = {{UniformKind::vpm_row}, {UniformKind::local_address}, {UniformKind::argument, 0}};
+    kernel.variants[0].vpm_rows = 2;
+    kernel.variants[0].local_bytes = 65;
+    kernel.variants.push_back(kernel.variants[0]);
+    kernel.variants[0].guard.local_in_vpm = true;
+    emulator::Memory memory;
+    const auto load = [&](std::uint32_t bytes) {
+        return load_kernel(memory, kernel, {1, {192, 1, 1}, {{16, 1, 1}}}, std::vector<Argument>{LocalArgument{bytes}},
+                           12);
+    };
+    const Dispatch roomy = load(64);
+    EXPECT_EQ(roomy.plan->teams, 12);
+    EXPECT_THAT(words_at(memory, roomy.uniforms.at(1), 3), ElementsAre(2, 27 * 64, 29 * 64));
+    EXPECT_EQ(load(17 * 64).plan->teams, 3);
+    EXPECT_EQ(load(18 * 64).plan->variant, 1);
 }
 
 TEST(Dispatch, TakesTheFirstVariantWhoseGuardHolds) {

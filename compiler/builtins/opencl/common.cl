@@ -21,6 +21,13 @@ FLOAT_EXTREMES(max, __builtin_elementwise_max)
 FOR_ALL_WIDTHS(CLAMP, float)
 FOR_VECTOR_WIDTHS(CLAMP_TO_SCALARS, float)
 
+// libclc's compare and select twice, which LLVM can make a minimum and a maximum only if the limits are constant.
+#define INTEGER_CLAMP(n, type)                                                     \
+    OVERLOAD type##n clamp(type##n x, type##n low, type##n high) {                 \
+        return __builtin_elementwise_min(__builtin_elementwise_max(x, low), high); \
+    }
+FOR_ALL_WIDTHS(INTEGER_CLAMP, int)
+
 UNARY(float, sqrt, __builtin_sqrtf(x))
 
 // One Newton step: within 3 ulp.
@@ -32,7 +39,7 @@ UNARY(float, rsqrt, refined_rsqrt(x))
 
 BINARY(uint, mul24, __qpu_mul24(x, y))
 // The chip's multiplier is unsigned, and correcting it for signs costs as much as a whole multiplication.
-BINARY(int, mul24, (int)((uint)x * (uint)y))
+BINARY(int, mul24, (int)((uint)x*(uint)y))
 
 #define MULTIPLY_ADD(n, name, multiply, type, unsigned_type)                                                       \
     OVERLOAD type##n name(type##n x, type##n y, type##n z) {                                                       \

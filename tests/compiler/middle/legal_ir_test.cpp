@@ -3,35 +3,13 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "compiler/middle/pipeline.h"
+#include "tests/compiler/middle/legalised.h"
 
 namespace qpulab::middle {
 namespace {
 
 using ::testing::HasSubstr;
 using ::testing::Not;
-
-struct Legalised {
-    std::string text;  ///< The function.
-    std::string module;
-    isa::Tiling tiling;
-
-    [[nodiscard]] int count(std::string_view word) const {
-        int found = 0;
-        for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++found;
-        return found;
-    }
-};
-
-Legalised legalised(const std::string& source, const isa::Guard& guard = {}, std::string_view disabled = "") {
-    frontend::Unit unit({"k.cl", "#define ID get_global_id(0)\n" + source}, {});
-    const PassControl control{.is_on = [&](const auto& pass) { return pass.name != disabled; }, .verify_each = true};
-    optimise(unit, control);
-    const isa::Kernel& kernel = unit.kernels().at(0);
-    const MappingChoice choice = choose_mappings(unit, kernel, guard, compiler::LaneUse::items, control);
-    const LegalKernel legal = legalise(unit, kernel, choice.mappings.back(), control);
-    return {frontend::print(*legal.function), frontend::print(*legal.module), legal.tiling};
-}
 
 TEST(Tiling, IsByGroupsOnlyForBarriersAndLocalMemory) {
     EXPECT_EQ(legalised("kernel void k(global int* p, local int* unused) { p[ID] = get_local_id(0); }").tiling,
@@ -88,9 +66,9 @@ TEST(Division, SharesItsWorkWithTheRemainder) {
 
 TEST(Unrolling, FreesAPrivateArray) {
     const std::string source = R"(kernel void k(global float* p) {
-        float row[40];
-        for (int i = 0; i < 40; ++i) row[i] = p[ID + i] * p[ID + 2 * i] + p[i];
-        for (int i = 0; i < 40; ++i) p[ID + i] = row[39 - i];
+        float row[41];
+        for (int i = 0; i < 41; ++i) row[i] = p[ID + i] * p[ID + 2 * i] + p[i];
+        for (int i = 0; i < 41; ++i) p[ID + i] = row[40 - i];
     })";
     EXPECT_EQ(legalised(source).count("alloca"), 0);
     EXPECT_EQ(legalised(source, {}, "unroll-loops").count("alloca"), 1);
@@ -117,8 +95,8 @@ TEST(SinkOffsets, KeepsManyOffsetsOfOneAddressInsideTheLoop) {
 
 TEST(ByValueStructs, AreCopiedOnlyIfWritten) {
     const std::string start = "typedef struct { int a[8]; } S;\nkernel void k(S s, global int* p) { ";
-    EXPECT_EQ(legalised(start + "p[ID] = s.a[*p]; }").count("alloca"), 0);
-    EXPECT_EQ(legalised(start + "s.a[1] = 0; p[ID] = s.a[*p]; }").count("alloca"), 1);
+    EXPECT_EQ(legalised(start + "p[ID] = s.a[*p]; }", {}, "select-from-arrays").count("alloca"), 0);
+    EXPECT_EQ(legalised(start + "s.a[1] = 0; p[ID] = s.a[*p]; }", {}, "select-from-arrays").count("alloca"), 1);
 }
 
 TEST(DebugRecords, FollowTheWordsOfAWideVector) {
