@@ -200,7 +200,8 @@ public:
         }
         const TileCost cost = of_tile(tiling);
         const double computing = std::ceil(tiles / qpu_count) * cost.operations * clocks_per_operation;
-        return computing + tiles * cost.shared_clocks;
+        const double waiting = tiles * cost.shared_clocks;
+        return std::max(computing, waiting) + std::min(computing, waiting) / 4;  // They mostly overlap.
     }
 
 private:
@@ -224,8 +225,8 @@ private:
         // Code that overflows the instruction cache, or the registers, runs at a fraction of the speed.
         constexpr double operations_in_cache = 700;
         constexpr unsigned registers_to_spare = 56;
-        if (size > operations_in_cache) total.operations *= 2;
-        if (words_live > registers_to_spare) total.operations *= 3;
+        if (size > operations_in_cache) total.operations *= 3;
+        if (words_live > registers_to_spare) total.operations *= 5;
         return total;
     }
 

@@ -67,6 +67,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t registers_to_spend = 8;
+
     llvm::Value* near_known_pointer(const llvm::SCEVAddRecExpr& address, llvm::Instruction& access) {
         for (const auto& [known, pointer] : pointers_) {
             if (known->getType() != address.getType()) continue;
@@ -75,11 +77,25 @@ private:
                                           : llvm::IRBuilder<>(&access).CreatePtrAdd(pointer, distance->getValue());
             }
         }
+        // A distance that is fixed for the loop takes a register, as a pointer would, but needs no stepping.
+        llvm::Instruction* before_loop = loop_.getLoopPreheader()->getTerminator();
+        for (const auto& [known, pointer] : pointers_) {
+            if (known->getType() != address.getType() || !llvm::isa<llvm::PHINode>(pointer) ||
+                pointers_.size() == registers_to_spend)
+                continue;
+            const llvm::SCEV* distance = evolution_.getMinusSCEV(&address, known);
+            if (llvm::isa<llvm::SCEVCouldNotCompute>(distance) || !evolution_.isLoopInvariant(distance, &loop_) ||
+                !expander_.isSafeToExpandAt(distance, before_loop)) {
+                continue;
+            }
+            llvm::Value* offset = expander_.expandCodeFor(distance, nullptr, before_loop);
+            llvm::IRBuilder<> builder(loop_.getHeader(), loop_.getHeader()->getFirstInsertionPt());
+            return pointers_.emplace_back(&address, builder.CreatePtrAdd(pointer, offset)).second;
+        }
         return nullptr;
     }
 
     bool add_pointer(const llvm::SCEVAddRecExpr& address) {
-        constexpr std::size_t registers_to_spend = 8;
         llvm::Instruction* before_loop = loop_.getLoopPreheader()->getTerminator();
         const llvm::SCEV* step = address.getStepRecurrence(evolution_);
         // Expanding an outer loop's recurrence gives that loop a counter; which is still far cheaper than it was here.
@@ -100,7 +116,7 @@ private:
     llvm::Loop& loop_;
     llvm::ScalarEvolution& evolution_;
     llvm::SCEVExpander expander_;
-    std::vector<std::pair<const llvm::SCEV*, llvm::PHINode*>> pointers_;
+    std::vector<std::pair<const llvm::SCEV*, llvm::Value*>> pointers_;
 };
 
 }  // namespace
@@ -116,7 +132,8 @@ void overlap_loads(llvm::Function& kernel) {
         }
     }
     if (any_marked)
-        run_llvm_passes(kernel, "loop-unroll<O2;no-partial;no-peeling;full-unroll-max=0>,simplifycfg,early-cse");
+        run_llvm_passes(kernel,
+                        "loop-unroll<O2;no-partial;no-peeling;full-unroll-max=0>,loop(indvars),simplifycfg,early-cse");
 }
 
 void step_pointers(llvm::Function& kernel) {
