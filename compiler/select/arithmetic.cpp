@@ -51,6 +51,12 @@ Operand multiply(Builder& builder, Factor a, Factor b) {
             if (const auto product = multiply_by_shifts(builder, a.value, factor)) return *product;
         }
     }
+    // The low 24 bits of a mul24 are right whatever the signs.
+    if (std::max(a.bits, b.bits) > multiplier_bits && a.signed_bits + b.signed_bits <= multiplier_bits) {
+        constexpr unsigned spare = 32 - multiplier_bits;
+        const Operand on_top = builder.shl(builder.compute(Opcode::mul24, a.value, b.value), spare);
+        return builder.compute(Opcode::asr, on_top, Operand::constant(spare));
+    }
     // The top eight bits of each factor reach only the top eight of the product.
     const auto top_times = [&](const Factor& wide, const Factor& other) {
         if (wide.bits <= multiplier_bits) return zero;

@@ -12,6 +12,7 @@ namespace qpulab::select {
 struct Factor {
     mir::Operand value;
     unsigned bits = 32;
+    unsigned signed_bits = 32;  ///< That hold it as a signed number.
 };
 
 /// The low 32 bits of the product.

@@ -155,7 +155,8 @@ Operand Values::compute(const LlvmInstruction& instruction) {
         case LlvmInstruction::Mul: {
             const auto factor = [&](unsigned index) {
                 const unsigned bits = computeKnownBits(source(index), instruction.getDataLayout()).countMaxActiveBits();
-                return Factor{operand(index), middle::is_short_factor(instruction, index) ? std::min(bits, 24U) : bits};
+                return Factor{operand(index), middle::is_short_factor(instruction, index) ? std::min(bits, 24U) : bits,
+                              ComputeMaxSignificantBits(source(index), instruction.getDataLayout())};
             };
             const Factor first = factor(0);
             return multiply(builder_, first, factor(1));

@@ -114,5 +114,16 @@ TEST(IntegerBuiltIns, AreExactAtTheExtremes) {
     expect_exact_at_edges<std::uint64_t>("ulong");
 }
 
+TEST(SignedProducts, AreRightAtTheLimitsOfTheShortForm) {
+    expect_matches_pocl(KernelText{R"(
+        kernel void k(global const short* in, global int4* out) {
+            const short a = in[get_global_id(0)], b = in[get_global_id(1)];
+            const char top = b >> 8;
+            out[get_global_id(1) * 5 + get_global_id(0)] = (int4)(a * top, a * (b >> 7), (uchar)a * -77, (a >> 4) * (b >> 4));
+        })",
+                                   R"(global = [5, 5]
+                args = { in = { values = [-32768, -1, 0, 12345, 32767] }, out = { count = 25 } })"});
+}
+
 }  // namespace
 }  // namespace qpulab::testing
