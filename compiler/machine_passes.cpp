@@ -11,7 +11,9 @@
 #include "compiler/emit/lower.h"
 #include "compiler/passes/arrange_blocks.h"
 #include "compiler/passes/balance_alus.h"
+#include "compiler/passes/build_constants.h"
 #include "compiler/passes/build_ssa.h"
+#include "compiler/passes/drop_repeats.h"
 #include "compiler/passes/fill_delay_slots.h"
 #include "compiler/passes/fuse_moves.h"
 #include "compiler/passes/hoist_invariants.h"
@@ -52,8 +54,6 @@ constexpr std::array built_in_passes{
                 passes::simplify_masks},
     MachinePass{from_level(1, "hoist-invariants", "Moves work out of loops, that over tiles included"), Stage::ssa,
                 passes::hoist_invariants},
-    MachinePass{from_level(3, "prefetch-tiles", "Starts a tile's first loads during the tile before"), Stage::ssa,
-                passes::prefetch_tiles},
     MachinePass{from_level(2, "prefetch-loads", "Starts a loop's loads a pass ahead"), Stage::ssa,
                 passes::prefetch_loads},
     MachinePass{from_level(1, "predicate", "Makes an operation conditional instead of choosing its result"), Stage::ssa,
@@ -78,8 +78,12 @@ constexpr std::array built_in_passes{
                 emit::lower},
     MachinePass{from_level(1, "arrange-blocks", "Spares jumps, and lays cold blocks out of the way"), Stage::lowered,
                 passes::arrange_blocks},
+    MachinePass{from_level(1, "drop-repeats", "Sets the flags, and stages an operand, only if they have changed"),
+                Stage::lowered, passes::drop_repeats},
     MachinePass{from_level(1, "fuse-moves", "Writes ports and sets flags without a move"), Stage::lowered,
                 passes::fuse_moves},
+    MachinePass{from_level(2, "build-constants", "Makes constants from small immediates, beside other work"),
+                Stage::lowered, passes::build_constants},
     MachinePass{from_level(2, "pair-alus", "Issues an operation on each ALU in one instruction"), Stage::lowered,
                 passes::pair_alus},
     MachinePass{required("pad-hazards", "Inserts the nops that the chip's missing interlocks call for"), Stage::lowered,

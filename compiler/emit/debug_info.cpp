@@ -1,8 +1,7 @@
 #include "compiler/emit/debug_info.h"
 
 #include <algorithm>
-#include <map>
-#include <numeric>
+#include <bit>
 
 #include "compiler/emit/occupancy.h"
 #include "compiler/mir/machine.h"
@@ -13,11 +12,11 @@ namespace {
 using namespace mir;
 using isa::Residence;
 
-void extend(std::vector<Residence>& residences, std::uint32_t word, const isa::Storage& storage) {
-    if (!residences.empty() && residences.back().end == word && residences.back().storage == storage) {
-        ++residences.back().end;
+void extend(std::vector<Residence>& residences, const Residence& next) {
+    if (!residences.empty() && residences.back().end == next.begin && residences.back().storage == next.storage) {
+        residences.back().end = next.end;
     } else {
-        residences.push_back({word, word + 1, storage});
+        residences.push_back(next);
     }
 }
 
@@ -46,17 +45,15 @@ public:
             const isa::Storage storage = storage_of(function_, occupant.location);
             // A dead value can still be read until something overwrites it.
             std::vector<Residence>& readable = readable_[occupant.value];
-            if (readable.empty() || readable.back().end <= word) extend(readable, word, storage);
+            if (readable.empty() || readable.back().end <= word) extend(readable, {word, word + 1, storage});
             if (occupant.is_live) extend_range(occupant, {word, word + 1, storage}, last_segments_[index]);
         }
     }
 
-    [[nodiscard]] std::optional<isa::Storage> find(const Operand& value, std::uint32_t word) const {
-        if (value.is_constant()) return isa::Storage{isa::Storage::Kind::constant, value.number};
-        if (!value.is_value()) return std::nullopt;
-        const std::vector<Residence>& residences = readable_[value.number];
-        const auto found = std::ranges::upper_bound(residences, word, {}, &Residence::end);
-        return found != residences.end() && found->begin <= word ? std::optional(found->storage) : std::nullopt;
+    /// Where it can be read, among the first `word_count` words.
+    [[nodiscard]] std::vector<Residence> residences_of(const Operand& value, std::uint32_t word_count) const {
+        if (value.is_constant()) return {{0, word_count, {isa::Storage::Kind::constant, value.number}}};
+        return value.is_value() ? readable_[value.number] : std::vector<Residence>{};
     }
 
     [[nodiscard]] std::vector<isa::LiveRange> live_ranges() const {
@@ -88,21 +85,53 @@ private:
     std::vector<std::size_t> last_segments_;  ///< For each location, among the segments of the value in it.
 };
 
+/// The least and the greatest step in each half of the code, each half of those, and so on. A variable's scope is a
+/// range of steps, and is found without a look at each of its words.
+class StepTree {
+public:
+    explicit StepTree(std::span<const Word> words) : leaves_(std::bit_ceil(words.size())), nodes_(2 * leaves_) {
+        for (std::size_t word = 0; word < words.size(); ++word)
+            nodes_[leaves_ + word] = {words[word].origin.step, words[word].origin.step};
+        for (std::size_t node = leaves_; --node > 0;) {
+            nodes_[node] = {std::min(nodes_[2 * node].least, nodes_[2 * node + 1].least),
+                            std::max(nodes_[2 * node].greatest, nodes_[2 * node + 1].greatest)};
+        }
+    }
+
+    /// Appends the parts of `residence` whose steps are the binding's.
+    void select(const Binding& binding, const Residence& residence, std::vector<Residence>& parts,
+                std::uint32_t node = 1) const {
+        const std::uint32_t size = leaves_ / std::bit_floor(node);
+        const std::uint32_t begin = std::max(residence.begin, node * size - leaves_);
+        const std::uint32_t end = std::min(residence.end, (node + 1) * size - leaves_);
+        const auto [least, greatest] = nodes_[node];
+        if (begin >= end || greatest < binding.begin || least >= binding.end) return;
+        if (least >= binding.begin && greatest < binding.end) {
+            extend(parts, {begin, end, residence.storage});
+        } else {
+            select(binding, residence, parts, 2 * node);
+            select(binding, residence, parts, 2 * node + 1);
+        }
+    }
+
+private:
+    struct Steps {
+        std::uint32_t least = UINT32_MAX;
+        std::uint32_t greatest = 0;
+    };
+
+    std::uint32_t leaves_;
+    std::vector<Steps> nodes_;
+};
+
 void place_bindings(const Function& function, const Layout& layout, const Whereabouts& whereabouts,
                     isa::DebugInfo& debug) {
-    const auto step_of = [&](std::uint32_t word) { return layout.words[word].origin.step; };
-    std::vector<std::uint32_t> by_step(layout.block_starts.back());
-    std::iota(by_step.begin(), by_step.end(), 0);
-    std::ranges::stable_sort(by_step, {}, step_of);
-
+    const std::uint32_t word_count = layout.block_starts.back();
+    const StepTree steps(std::span(layout.words).first(word_count));
     for (const Binding& binding : function.bindings) {
-        std::vector<std::uint32_t> words(std::ranges::lower_bound(by_step, binding.begin, {}, step_of),
-                                         std::ranges::lower_bound(by_step, binding.end, {}, step_of));
-        std::ranges::sort(words);
         std::vector<Residence> residences;
-        for (const std::uint32_t word : words) {
-            if (const auto storage = whereabouts.find(binding.value, word)) extend(residences, word, *storage);
-        }
+        for (const Residence& residence : whereabouts.residences_of(binding.value, word_count))
+            steps.select(binding, residence, residences);
         for (const Residence& residence : residences) {
             switch (binding.subject) {
                 case Binding::Subject::variable:

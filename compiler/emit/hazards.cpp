@@ -71,6 +71,13 @@ Changed pad_hazards(Function& function, Remarks& /*remarks*/) {
         std::vector<Instruction> padded;
         for (const Bundle bundle : bundles_of(block)) {
             const Instruction nop{.origin = bundle.front().origin};
+            // What only the way in from the block before needs stays there, outside any loop that begins here.
+            while (padded.empty() && must_wait(bundle)) {
+                std::vector<Instruction>& before = function.blocks[id - 1].instructions;
+                issue({&nop, 1}, before);
+                std::iter_swap(before.end() - 2, before.end() - 1);
+                changed = true;
+            }
             while (must_wait(bundle)) issue({&nop, 1}, padded);
             issue(bundle, padded);
         }

@@ -49,7 +49,7 @@ public:
         }
     }
 
-    bool run(BlockId preheader, std::size_t free_registers, Remarks& remarks) {
+    bool run(BlockId preheader, std::size_t free_registers, const ValueNames& names, Remarks& remarks) {
         std::vector<ValueId> left;
         for (const ValueId root : roots_hottest_first()) {
             if (invariants_.at(root).is_hoisted) continue;
@@ -60,10 +60,9 @@ public:
             }
         }
         if (!left.empty()) {
-            remarks.add(
-                invariants_.at(left.front()).instruction.origin,
-                fmt::format("not hoisted: no register is free to hold {}{}", ValueNames(function_).of(left.front()),
-                            left.size() == 1 ? "" : fmt::format(", or {} more of this loop", left.size() - 1)));
+            remarks.add(invariants_.at(left.front()).instruction.origin,
+                        fmt::format("not hoisted: no register is free to hold {}{}", names.of(left.front()),
+                                    left.size() == 1 ? "" : fmt::format(", or {} more of this loop", left.size() - 1)));
         }
         for (const Seek& seek : seeks_) {
             if (seek.is_hoisted) function_.blocks[loop_.header].instructions[seek.index] = {};
@@ -205,6 +204,7 @@ Changed hoist_invariants(Function& function, Remarks& remarks) {
     std::map<std::uint32_t, std::vector<const Loop*>> by_depth;
     for (const Loop& loop : flow.loops()) by_depth[flow.loop_depth(loop.header)].push_back(&loop);
 
+    const ValueNames names(function);
     bool changed = false;
     for (const auto& [depth, loops] : by_depth | std::views::reverse) {
         const std::vector<std::uint32_t> pressures = peak_pressures(function, Liveness(function, flow));
@@ -215,7 +215,7 @@ Changed hoist_invariants(Function& function, Remarks& remarks) {
             const std::size_t peak =
                 pressures[std::ranges::max(loop->blocks, {}, [&](BlockId block) { return pressures[block]; })];
             changed |= LoopHoister(function, flow, *loop, uses, needs_stream)
-                           .run(flow.immediate_dominator(loop->header), limit - std::min(peak, limit), remarks);
+                           .run(flow.immediate_dominator(loop->header), limit - std::min(peak, limit), names, remarks);
         }
         remove_dead_code(function);
     }

@@ -20,6 +20,8 @@ using namespace mir;
 
 /// The accumulators are no place for a constant, and both files need a little room to keep operands apart.
 constexpr std::size_t registers_kept_free = 7;
+/// A constant that is not carried round a loop may take some of that room.
+constexpr std::size_t lent_for_a_while = 3;
 
 /// Rewrites `x + 16` as `x - -16`, and so on, where that makes the constant a small immediate.
 bool use_small_immediate(Instruction& instruction) {
@@ -140,7 +142,9 @@ private:
             BlockId home = common;
             while (flow_.loop_depth(home) > depth) home = flow_.immediate_dominator(home);
             const bool saves_nothing = uses.size() == 1 && home == common;
-            if (saves_nothing || try_to_hold(uses, home)) return 1;
+            const bool is_brief = std::ranges::all_of(
+                uses, [&](const Use& use) { return flow_.loop_depth(use.block) == flow_.loop_depth(home); });
+            if (saves_nothing || try_to_hold(uses, home, limit_ + (is_brief ? lent_for_a_while : 0))) return 1;
         }
         if (uses.size() == 1) return 1;
         const std::size_t half = widest_gap(uses);
@@ -170,7 +174,8 @@ private:
 
     /// Where a load at `start` of block `home` would be live, unless some of that has no register free. It walks back
     /// from the uses, so a crowded function gives its answer at once.
-    [[nodiscard]] std::optional<std::vector<Stretch>> find_room(Uses uses, BlockId home, std::uint32_t start) {
+    [[nodiscard]] std::optional<std::vector<Stretch>> find_room(Uses uses, BlockId home, std::uint32_t start,
+                                                                std::size_t limit) {
         std::unordered_map<BlockId, std::uint32_t> ends;
         std::vector<Stretch> range;
         std::vector<BlockId> live_in;
@@ -179,7 +184,7 @@ private:
             if (is_new && block != home) live_in.push_back(block);
             if (end <= known->second) return true;
             range.push_back({block, std::exchange(known->second, end), end});
-            return std::ranges::max(pressures_in(range.back())) < limit_;
+            return std::ranges::max(pressures_in(range.back())) < limit;
         };
         for (const Use& use : uses) {
             if (!reach(use.block, use.instruction + 1)) return std::nullopt;
@@ -194,10 +199,10 @@ private:
         return range;
     }
 
-    bool try_to_hold(Uses uses, BlockId home) {
+    bool try_to_hold(Uses uses, BlockId home, std::size_t limit) {
         const auto first_here = std::ranges::find(uses, home, &Use::block);
         const std::uint32_t start = first_here != uses.end() ? first_here->instruction : pressures_[home].size() - 1;
-        const std::optional<std::vector<Stretch>> range = find_room(uses, home, start);
+        const std::optional<std::vector<Stretch>> range = find_room(uses, home, start, limit);
         if (!range) return false;
         for (const Stretch& stretch : *range) {
             for (std::uint32_t& pressure : pressures_in(stretch)) ++pressure;

@@ -26,6 +26,11 @@ constexpr std::size_t most_lookups = std::size_t{tmu_count} * isa::max_tmu_looku
 /// A longer slice costs more in the instruction cache than it saves.
 constexpr std::size_t longest_slice = 48;
 constexpr std::size_t pressure_limit = 56;
+/// A pass that branches, and is longer than this, hardly notices one wait.
+constexpr std::size_t longest_branching_loop = 80;
+/// Two QPUs share each TMU. With this many lookups under way and so little to do for each, it is never idle.
+constexpr std::size_t lookups_to_fill_the_tmus = 4;
+constexpr std::size_t operations_in_a_lookup = 8;
 
 using Renaming = std::map<Operand, Operand>;
 
@@ -37,6 +42,7 @@ struct Shape {
     BlockId back_edge = 0;  ///< and this block only jumps.
     BlockId exit = 0;
     bool has_stores = false;
+    std::size_t length = 0;
 };
 
 std::optional<Shape> shape_of(const Function& function, const ControlFlow& flow, const Loop& loop) {
@@ -51,6 +57,7 @@ std::optional<Shape> shape_of(const Function& function, const ControlFlow& flow,
     shape.exit = ways[ways[0] == shape.back_edge ? 1 : 0];
     if (std::ranges::count(loop.blocks, shape.exit) != 0) return std::nullopt;
     for (const BlockId block : loop.blocks) {
+        if (!function.blocks[block].is_cold) shape.length += function.blocks[block].instructions.size();
         shape.has_stores |=
             std::ranges::any_of(function.blocks[block].instructions, [](const Instruction& instruction) {
                 return instruction.opcode == Opcode::dma_store || instruction.opcode == Opcode::arrive;
@@ -61,8 +68,13 @@ std::optional<Shape> shape_of(const Function& function, const ControlFlow& flow,
 
 class LoopPrefetcher {
 public:
-    LoopPrefetcher(Function& function, const Shape& shape, const ValueFacts& facts, Operand& safe_address)
-        : function_(function), shape_(shape), header_(function.blocks[shape.header]), safe_address_(safe_address) {
+    LoopPrefetcher(Function& function, const Shape& shape, const ValueFacts& facts,
+                   const std::vector<std::uint32_t>& uses, Operand& safe_address)
+        : function_(function),
+          shape_(shape),
+          uses_(uses),
+          header_(function.blocks[shape.header]),
+          safe_address_(safe_address) {
         const Block& tail = function.blocks[shape.tail];
         flags_ = tail.terminator().flags;
         goes_on_ =
@@ -73,16 +85,22 @@ public:
         }
     }
 
-    /// Says what it did, or why it could not; nothing if the loop does not begin with a load.
-    std::optional<std::pair<Origin, std::string>> run(std::size_t free_registers) {
+    void run(std::size_t free_registers, Remarks& remarks) {
         choose_loads();
-        if (!first_load_) return std::nullopt;
         const std::vector<Instruction> slice = slice_in_order();
         const std::set<Operand> carried = choose_carried(slice);
-        if (loads_.empty()) return std::pair(*first_load_, fmt::format("not prefetched: {}", obstacle_));
-        if (carried.size() > free_registers) return std::pair(*first_load_, "not prefetched: no register is free");
+        const std::size_t lookups = count_lookups();
+        const auto refuse = [&](std::string_view reason) {
+            remarks.add(*first_load_, fmt::format("not prefetched: {}", reason));
+        };
+        if (loads_.empty()) return refuse(obstacle_);
+        if (carried.size() > free_registers) return refuse("no register is free");
+        if (shape_.tail != shape_.header && shape_.length > longest_branching_loop)
+            return refuse("the loop is too long to gain by it");
+        if (lookups >= lookups_to_fill_the_tmus && shape_.length < lookups * operations_in_a_lookup)
+            return refuse("the TMUs are never idle in this loop");
         rewrite(slice, carried);
-        return std::pair(*first_load_, fmt::format("loads started a pass ahead: {}", loads_.size()));
+        remarks.add(*first_load_, fmt::format("loads started a pass ahead: {}", loads_.size()));
     }
 
 private:
@@ -138,6 +156,11 @@ private:
         }
     }
 
+    [[nodiscard]] std::size_t count_lookups() const {
+        return std::ranges::count(loads_, Opcode::tmu_load,
+                                  [&](std::size_t index) { return header_.instructions[index].opcode; });
+    }
+
     [[nodiscard]] std::vector<Instruction> slice_in_order() const {
         std::vector<Instruction> slice;
         std::ranges::copy_if(header_.instructions, std::back_inserter(slice),
@@ -153,7 +176,7 @@ private:
                 if (slice_.contains(operand)) other_reads[operand] += change;
             };
         };
-        for_each_use_in(std::as_const(function_), count(1));
+        for (const Operand& value : slice_) other_reads[value] = static_cast<int>(uses_[value.number]);
         for (const Instruction& instruction : slice) for_each_use(instruction, count(-1));
         for (const std::size_t index : loads_) for_each_use(header_.instructions[index], count(-1));
 
@@ -229,10 +252,8 @@ private:
     }
 
     void rewrite(const std::vector<Instruction>& slice, const std::set<Operand>& carried) {
-        const bool has_lookups = std::ranges::any_of(
-            loads_, [&](std::size_t index) { return header_.instructions[index].opcode == Opcode::tmu_load; });
         // Where nothing is stored, the last pass can ask for its own addresses again.
-        const bool repeats_last = has_lookups && is_uniform_ && !shape_.has_stores;
+        const bool repeats_last = count_lookups() != 0 && is_uniform_ && !shape_.has_stores;
         Renaming first;
         Renaming next;
         for (Phi& phi : header_.phis) {
@@ -268,6 +289,7 @@ private:
 
     Function& function_;
     const Shape& shape_;
+    const std::vector<std::uint32_t>& uses_;
     Block& header_;
     Operand& safe_address_;
     Operand flags_;                          ///< Of the last branch,
@@ -289,50 +311,42 @@ Operand find_safe_address(const Function& function) {
     return {};
 }
 
-enum class Loops : bool { inner, outermost };
-
-bool is_among(const ControlFlow& flow, const Loop& loop, Loops which) {
-    return (flow.loop_depth(loop.header) == 1) == (which == Loops::outermost);
-}
-
-bool has_load_atop_a_loop(const Function& function, Loops which) {
-    const ControlFlow flow(function);
+/// The loop over tiles is none: other QPUs use the TMUs and the DMA while one waits, and it would start later.
+bool is_candidate(const Function& function, const ControlFlow& flow, const Loop& loop) {
+    const Block& header = function.blocks[loop.header];
     const auto loads = [](Opcode opcode) { return opcode == Opcode::tmu_load || opcode == Opcode::stream_seek; };
-    return std::ranges::any_of(flow.loops(), [&](const Loop& loop) {
-        return is_among(flow, loop, which) &&
-               std::ranges::any_of(function.blocks[loop.header].instructions, loads, &Instruction::opcode);
-    });
+    return flow.loop_depth(loop.header) > 1 && !header.is_cold &&
+           std::ranges::any_of(header.instructions, loads, &Instruction::opcode);
 }
 
-Changed prefetch(Function& function, Loops which, Remarks& remarks) {
-    if (!has_load_atop_a_loop(function, which)) return Changed::no;
+}  // namespace
+
+Changed prefetch_loads(Function& function, Remarks& remarks) {
+    if (const ControlFlow flow(function);
+        std::ranges::none_of(flow.loops(), [&](const Loop& loop) { return is_candidate(function, flow, loop); })) {
+        return Changed::no;
+    }
     split_critical_edges(function);
     const ControlFlow flow(function);
     const ValueFacts facts(function);
     const std::vector<std::uint32_t> pressures = peak_pressures(function, Liveness(function, flow));
     const std::vector<InFlight> in_flight = lookups_in_flight(function, flow);
     const std::vector<bool> needs_stream = needs_stream_at_starts(function, flow);
+    const std::vector<std::uint32_t> uses = count_uses(function);
     Operand safe_address = find_safe_address(function);
     const ValueId values_before = function.value_count;
     for (const Loop& loop : flow.loops()) {
-        if (!is_among(flow, loop, which) || function.blocks[loop.header].is_cold) continue;
+        if (!is_candidate(function, flow, loop)) continue;
         const std::optional<Shape> shape = shape_of(function, flow, loop);
         if (!shape || !in_flight[loop.header].is_empty() || needs_stream[shape->exit]) continue;
         std::size_t peak = 0;
         for (const BlockId block : loop.blocks) peak = std::max<std::size_t>(peak, pressures[block]);
         const std::size_t free_registers = pressure_limit - std::min(peak, pressure_limit);
-        if (const auto remark = LoopPrefetcher(function, *shape, facts, safe_address).run(free_registers))
-            remarks.add(remark->first, remark->second);
+        LoopPrefetcher(function, *shape, facts, uses, safe_address).run(free_registers, remarks);
     }
     remove_dead_code(function);
     simplify_control_flow(function);
     return changed_if(function.value_count != values_before);
 }
-
-}  // namespace
-
-Changed prefetch_loads(Function& function, Remarks& remarks) { return prefetch(function, Loops::inner, remarks); }
-
-Changed prefetch_tiles(Function& function, Remarks& remarks) { return prefetch(function, Loops::outermost, remarks); }
 
 }  // namespace qpulab::passes

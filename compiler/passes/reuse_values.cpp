@@ -9,6 +9,7 @@
 #include "compiler/mir/control_flow.h"
 #include "compiler/mir/definitions.h"
 #include "compiler/mir/fold.h"
+#include "compiler/mir/machine.h"
 
 namespace qpulab::passes {
 namespace {
@@ -43,6 +44,55 @@ std::size_t merge_equal_values(Function& function) {
     }
     replacements.apply(function);
     return merged;
+}
+
+/// Two phis are one value if their inputs are the same, or are made from each by the same step.
+std::size_t merge_equal_phis(Function& function) {
+    const Definitions definitions(function);
+    Replacements replacements;
+    std::size_t merged = 0;
+    for (const Block& block : function.blocks) {
+        std::map<std::map<BlockId, std::pair<Opcode, Operand>>, Operand> known;
+        for (const Phi& phi : block.phis) {
+            std::map<BlockId, std::pair<Opcode, Operand>> meaning;
+            for (const auto& [from, input] : phi.inputs) {
+                const Instruction* step = definitions.instruction_of(input);
+                const bool is_step = step != nullptr && is_lanewise(step->opcode) && !step->is_conditional() &&
+                                     !step->has_effect() && step->operands[0] == phi.result;
+                meaning[from] = is_step ? std::pair(step->opcode, step->operands[1]) : std::pair(Opcode::nop, input);
+            }
+            const auto [first, is_new] = known.emplace(std::move(meaning), phi.result);
+            if (is_new) continue;
+            replacements.replace(phi.result.number, first->second);
+            ++merged;
+        }
+    }
+    if (merged != 0) replacements.apply(function);
+    return merged;
+}
+
+/// Turns (x + 8) + 4 into x + 12, unless that would need a load of the constant where there was none.
+bool add_offsets_up(Function& function) {
+    const Definitions definitions(function);
+    const std::vector<std::uint32_t> uses = count_uses(function);
+    const auto adds_constant = [](const Instruction& sum) {
+        return sum.opcode == Opcode::add && !sum.sets_flags && sum.operands[0].is_word() &&
+               sum.operands[1].is_constant();
+    };
+    bool changed = false;
+    for (BlockId block = 0; block < function.blocks.size(); ++block) {
+        for (Instruction& outer : function.blocks[block].instructions) {
+            const Instruction* inner = definitions.match(outer.operands[0], Opcode::add);
+            if (!adds_constant(outer) || inner == nullptr || !adds_constant(*inner)) continue;
+            const Operand offset = Operand::constant(inner->operands[1].number + outer.operands[1].number);
+            const bool is_cheap = is_small_immediate(offset) || !is_small_immediate(outer.operands[1]);
+            // Otherwise both x and x + 8 would have to be kept.
+            if (!is_cheap || uses[inner->result.number] != 1) continue;
+            outer.operands = {inner->operands[0], offset};
+            changed = true;
+        }
+    }
+    return changed;
 }
 
 bool look_through_truth_value(Instruction& user, BlockId block, const Definitions& definitions) {
@@ -80,6 +130,12 @@ bool simplify_conditions(Function& function) {
     bool changed = false;
     for (BlockId block = 0; block < function.blocks.size(); ++block) {
         for (Instruction& instruction : function.blocks[block].instructions) {
+            const bool is_logical = instruction.opcode == Opcode::bit_or || instruction.opcode == Opcode::bit_xor;
+            if (instruction.sets_flags && is_logical && instruction.operands[1] == zero) {
+                instruction.opcode = Opcode::mov;
+                instruction.operands[1] = {};
+                changed = true;
+            }
             if (!instruction.is_conditional()) continue;
             changed |= look_through_truth_value(instruction, block, definitions);
             if (const auto holds =
@@ -100,14 +156,16 @@ Changed reuse_values(Function& function, Remarks& remarks) {
     bool changed = false;
     for (bool again = true; again; changed |= again) {
         again = simplify_conditions(function);
+        again |= add_offsets_up(function);
         again |= propagate_values(function);
-        const std::size_t merged_now = merge_equal_values(function);
+        std::size_t merged_now = merge_equal_phis(function);
+        merged_now += merge_equal_values(function);
         merged += merged_now;
         again |= merged_now != 0;
         again |= remove_dead_code(function);
         again |= simplify_control_flow(function);
     }
-    if (merged != 0) remarks.add({}, fmt::format("reused {} values", merged));
+    if (merged != 0) remarks.add({}, fmt::format("values reused: {}", merged));
     return changed_if(changed);
 }
 

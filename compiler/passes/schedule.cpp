@@ -22,6 +22,10 @@ using namespace mir;
 
 /// Left free while scheduling, so that the files need not be exactly as full as each other.
 constexpr int registers_kept_free = 8;
+/// A value that is read this often is seldom given an accumulator.
+constexpr std::size_t many_reads = 3;
+/// Where values spill anyway, a loop may push out this many more of those that it does not use.
+constexpr std::size_t most_pushed_out = 12;
 /// A longer block is scheduled in only one way.
 constexpr std::size_t most_steps_to_search = 600;
 
@@ -35,6 +39,7 @@ public:
           peaks_(peak_pressures(function, liveness_)),
           in_flight_(lookups_in_flight(function, flow_)),
           registers_(allocatable_registers(function, false).size()),
+          spills_(std::ranges::max(peaks_) > registers_),
           maker_(function, regalloc::find_webs(function, flow_, liveness_)) {}
 
     void run() {
@@ -70,7 +75,8 @@ private:
                 if (is_small_immediate(step.instruction.operands[index])) members.push_back(FileSplit::file_b);
                 if (step.reads[index] == no_variable) continue;
                 const Variable& variable = block.variables[step.reads[index]];
-                if (variable.is_live_in || variable.is_live_out)
+                if (variable.is_live_in || variable.is_live_out ||
+                    block.readers[step.reads[index]].size() >= many_reads)
                     members.push_back(FileSplit::member_of(variable.leader));
             }
             if (members.size() == 2) split_.part(members[0], members[1]);
@@ -101,13 +107,21 @@ private:
         return peak;
     }
 
+    [[nodiscard]] std::size_t pushed_out_by(BlockId id, const Steps& steps) const {
+        if (!spills_ || flow_.loop_depth(id) < 2) return 0;
+        const std::size_t used = std::ranges::count_if(steps.variables, &Variable::is_live_in);
+        const std::size_t live = liveness_.live_in(id).size() + function_.blocks[id].phis.size();
+        return std::min(live - std::min(live, used), most_pushed_out);
+    }
+
     void schedule_block(BlockId id, const Steps& steps) {
         Block& block = function_.blocks[id];
         if (steps.steps.size() == 1) return;
         const DependenceGraph graph = order_steps(steps, in_flight_[id]);
         const std::vector<std::int32_t> by_chains = graph.deadlines_by_chains();
         const std::vector<std::int32_t> by_order = graph.deadlines_by_order();
-        const int free = static_cast<int>(registers_ - liveness_.live_in(id).size() - block.phis.size());
+        const std::size_t registers = registers_ + pushed_out_by(id, steps);
+        const int free = static_cast<int>(registers - liveness_.live_in(id).size() - block.phis.size());
         const int spare = std::max(free - registers_kept_free, std::min(free, 4));
 
         std::vector<Strategy> strategies{{by_chains, spare, 3}};
@@ -116,7 +130,7 @@ private:
                               {{by_order, spare, 3}, {by_chains, spare, 1, 4}, {by_order, spare, 3, 8}});
 
         const std::size_t checkpoint = split_.checkpoint();
-        const std::size_t limit = std::max<std::size_t>(registers_, peaks_[id]);
+        const std::size_t limit = std::max<std::size_t>(registers, peaks_[id]);
         std::optional<Schedule> best;
         FileSplit::Demands best_demands;
         const auto attempt = [&](const Strategy& strategy) {
@@ -167,6 +181,7 @@ private:
     std::vector<std::uint32_t> peaks_;
     std::vector<InFlight> in_flight_;
     std::size_t registers_;
+    bool spills_;
     StepMaker maker_;
     FileSplit split_;
     std::map<ValueId, Location> accumulators_;  ///< By leader.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/mir/machine.h"
+#include "compiler/passes/build_constants.h"
 
 namespace qpulab::passes {
 namespace {
@@ -15,7 +16,7 @@ constexpr std::ptrdiff_t most_held_at_once = 3;
 }  // namespace
 
 Demand Demand::of(const Step& step) {
-    const Instruction& instruction = step.instruction;
+    const Instruction instruction = built_constant(step.instruction).value_or(step.instruction);
     const Opcode opcode = step.last().opcode;
     if (opcode == Opcode::tmu_receive) return {.units = 1, .signal = true};
 
@@ -140,6 +141,7 @@ Slot::Fit Slot::add(const Step& step, std::int32_t deadline, const Context& cont
 
     const Opcode opcode = step.instruction.opcode;
     std::array operands = step.instruction.operands;
+    if (const std::optional<Instruction> built = built_constant(step.instruction)) operands = built->operands;
     if (opcode == Opcode::uniform || opcode == Opcode::stream_read) operands[0] = Operand::of(Port::uniform);
     if (operands[0] == operands[1]) operands[1] = {};
     if (opcode == Opcode::rotate) {

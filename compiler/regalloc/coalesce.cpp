@@ -31,8 +31,7 @@ std::vector<Affinity> find_affinities(const Function& function, const ControlFlo
             }
         }
         for (const Instruction& instruction : function.blocks[block].instructions) {
-            // A move that the schedule has added is there to change registers.
-            if (!instruction.result.is_word() || (instruction.is_plain_move() && !function.wishes.empty())) continue;
+            if (!instruction.result.is_word() || instruction.is_plain_move()) continue;
             // A choice between two values can start from either.
             const Operand moved = instruction.opcode == Opcode::mov ? instruction.operands[0] : Operand{};
             copies.push_back({instruction.result, instruction.kept, moved, flow.frequency(block), instruction.origin});
@@ -54,18 +53,14 @@ public:
     /// Says whether the two are now in one web.
     bool join(const Operand& a, const Operand& b) {
         if (a.kind != b.kind) return false;
-        ValueId large = web_of_[a.number];
-        ValueId small = web_of_[b.number];
-        if (large == small) return true;
-        if (intervals_[large].overlaps(intervals_[small])) return false;
-        if (members_[large].size() < members_[small].size()) std::swap(large, small);
-        intervals_[large].merge(intervals_[small]);
-        for (const ValueId value : std::exchange(members_[small], {})) {
-            web_of_[value] = large;
-            members_[large].push_back(value);
-        }
-        return true;
+        const ValueId first = web_of_[a.number];
+        const ValueId second = web_of_[b.number];
+        if (first != second && !intervals_[first].overlaps(intervals_[second])) unite(first, second);
+        return web_of_[a.number] == web_of_[b.number];
     }
+
+    /// Call before any `join`.
+    void join_copy(ValueId copy, ValueId source) { unite(web_of_[copy], web_of_[source]); }
 
     std::vector<std::vector<ValueId>> take() && {
         std::erase_if(members_, [](const std::vector<ValueId>& web) { return web.size() < 2; });
@@ -74,6 +69,15 @@ public:
     }
 
 private:
+    void unite(ValueId large, ValueId small) {
+        if (members_[large].size() < members_[small].size()) std::swap(large, small);
+        intervals_[large].merge(intervals_[small]);
+        for (const ValueId value : std::exchange(members_[small], {})) {
+            web_of_[value] = large;
+            members_[large].push_back(value);
+        }
+    }
+
     std::vector<Interval> intervals_;
     std::vector<ValueId> web_of_;
     std::vector<std::vector<ValueId>> members_;
@@ -84,6 +88,10 @@ private:
 std::vector<std::vector<ValueId>> find_webs(const Function& function, const ControlFlow& flow, const Liveness& liveness,
                                             Remarks* remarks) {
     Webs webs(find_intervals(function, liveness));
+    const std::vector<ValueId> sources = find_sources(function);
+    for (ValueId value = 0; value < sources.size(); ++value) {
+        if (sources[value] != value) webs.join_copy(value, sources[value]);
+    }
     const ValueNames names(function);
     for (const Affinity& copy : find_affinities(function, flow)) {
         if (webs.join(copy.result, copy.source) || webs.join(copy.result, copy.alternative) || remarks == nullptr)

@@ -6,7 +6,7 @@
 namespace qpulab::regalloc {
 
 /// Gathers into webs the values that would otherwise need a copy between them: a phi and its inputs, and a
-/// conditional write and the value it keeps. The copies that run most often go first.
+/// conditional write and the value it keeps, and all copies of one value. The copies that run most often go first.
 ///
 /// Requires: SSA. Changes nothing but Function::webs.
 /// Each copy that has to stay leaves a remark.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 #include <utility>
 
 #include "compiler/mir/value_set.h"
@@ -11,8 +12,8 @@ namespace qpulab::regalloc {
 using namespace mir;
 
 void Interval::append(Segment segment) {
-    if (!segments_.empty() && segments_.back().end == segment.begin) {
-        segments_.back().end = segment.end;
+    if (!segments_.empty() && segments_.back().end >= segment.begin) {
+        segments_.back().end = std::max(segments_.back().end, segment.end);
     } else {
         segments_.push_back(segment);
     }
@@ -44,6 +45,19 @@ std::vector<Point> block_starts(const Function& function) {
     std::vector<Point> starts{0};
     for (const Block& block : function.blocks) starts.push_back(read_point(starts.back(), block.instructions.size()));
     return starts;
+}
+
+std::vector<ValueId> find_sources(const Function& function) {
+    std::vector<ValueId> sources(function.value_count);
+    std::iota(sources.begin(), sources.end(), 0);
+    if (!function.wishes.empty()) return sources;
+    for (const BlockId block : reverse_post_order(function)) {
+        for (const Instruction& move : function.blocks[block].instructions) {
+            if (move.is_plain_move() && move.operands[0].is_word())
+                sources[move.result.number] = sources[move.operands[0].number];
+        }
+    }
+    return sources;
 }
 
 std::vector<Interval> find_intervals(const Function& function, const Liveness& liveness) {

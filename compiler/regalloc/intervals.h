@@ -19,8 +19,9 @@ public:
         Point end = 0;
     };
 
-    /// `segment` must not begin before the last one ends.
+    /// `segment` must not begin before the last one does.
     void append(Segment segment);
+    /// The two may overlap.
     void merge(const Interval& other);
 
     [[nodiscard]] bool overlaps(const Interval& other) const;
@@ -38,6 +39,10 @@ private:
 [[nodiscard]] constexpr Point read_point(Point block_start, std::size_t instruction) {
     return block_start + 2 * (static_cast<Point>(instruction) + 1);
 }
+
+/// For each value, the one that it is a copy of, or else itself. Copies of one value may share a register even while
+/// they are both live. A move that `schedule` has added is no such copy: it is there to change registers.
+[[nodiscard]] std::vector<mir::ValueId> find_sources(const mir::Function& function);
 
 /// One for each value of a function in SSA form.
 [[nodiscard]] std::vector<Interval> find_intervals(const mir::Function& function, const mir::Liveness& liveness);

@@ -73,19 +73,32 @@ Preferences find_preferences(const Function& function, const ControlFlow& flow,
         for (const ValueId value : values) preferences.web_of[value] = preferences.webs.size();
         preferences.webs.emplace_back();
     }
+    // A copy that shares with its source only makes that live longer.
+    std::vector<ValueId> owners = find_sources(function);
+    std::vector<Interval> lives = intervals;
+    for (ValueId value = 0; value < owners.size(); ++value) {
+        const std::uint32_t web = preferences.web_of[value];
+        if (web == no_web || web != preferences.web_of[owners[value]]) owners[value] = value;
+        if (owners[value] != value) lives[owners[value]].merge(intervals[value]);
+    }
     for_each_definition_in(function, [&](BlockId, const Operand& result) {
-        if (!result.needs_location()) return;
+        if (!result.needs_location() || owners[result.number] != result.number) return;
         std::uint32_t& index = preferences.web_of[result.number];
-        if (index == no_web || preferences.webs[index].interval.overlaps(intervals[result.number])) {
+        if (index == no_web || preferences.webs[index].interval.overlaps(lives[result.number])) {
             index = preferences.webs.size();
             preferences.webs.emplace_back();
         }
         Web& web = preferences.webs[index];
         web.values.push_back(result.number);
-        web.interval.merge(intervals[result.number]);
+        web.interval.merge(lives[result.number]);
         web.is_spilled = !result.is_word();
         if (web.wish == Location{}) web.wish = function.wish_of(result.number);
     });
+    for (ValueId value = 0; value < owners.size(); ++value) {
+        if (owners[value] == value) continue;
+        preferences.web_of[value] = preferences.web_of[owners[value]];
+        preferences.webs[preferences.web_of[value]].values.push_back(value);
+    }
     for (const BlockId block : flow.order()) {
         CostCounter(preferences, flow.frequency(block)).count(function.blocks[block].instructions);
     }

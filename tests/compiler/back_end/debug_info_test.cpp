@@ -87,6 +87,13 @@ TEST_P(DebugInfoAtLevel, GivesEveryInstructionALineAndMarksWhatLivesOnlyForMasks
     EXPECT_GT(for_masks, 0);
 }
 
+TEST_P(DebugInfoAtLevel, HasNothingLiveBeforeTheFirstInstruction) {
+    const isa::Variant variant = compiler::compile(collatz, {.level = GetParam()}).output.kernels[0].variants[0];
+    for (const isa::LiveRange& range : variant.debug.live_ranges) {
+        for (const auto& segment : range.segments) EXPECT_GT(segment.residence.begin, 0) << range.value;
+    }
+}
+
 INSTANTIATE_TEST_SUITE_P(Levels, DebugInfoAtLevel, ::testing::Values(0, 2));
 
 TEST(DebugInfo, NeverChangesTheCode) {

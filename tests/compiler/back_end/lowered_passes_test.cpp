@@ -72,6 +72,58 @@ TEST(FuseMoves, SetsTheFlagsEarlyOnlyIfNothingNeedsTheOldOnes) {
     EXPECT_EQ(run_lowered_passes({"fuse-moves"}, in_between).text, in_between);
 }
 
+TEST(DropRepeats, SetsTheFlagsAgainOnlyIfAnOperandHasChanged) {
+    const auto setters = [](const std::string& between) {
+        return occurrences(run_lowered_passes({"drop-repeats"}, "sub.setf r0, ra1\n" + between +
+                                                                    "\nsub.setf r0, ra1\nr2 = mov.ifc r3 else r2\n")
+                               .text,
+                           "setf");
+    };
+    EXPECT_EQ(setters("r1 = mov.ifc r2 else r1"), 1);
+    EXPECT_EQ(setters("ra1 = mov.ifc r0 else ra1"), 2);
+    EXPECT_EQ(setters("sub.setf r1, r2"), 3);
+}
+
+TEST(BuildConstants, UsesAnOperationWhereOneGivesTheBits) {
+    EXPECT_EQ(run_lowered_passes({"build-constants"}, "r0 = mov 64\nr1 = mov 3.0\nr2 = mov 1000\n").text,
+              "r0 = mul24 8, 8\nr1 = itof 3\nr2 = mov 1000\n");
+}
+
+std::string after_pass(const std::string& pass, const std::string& blocks) {
+    const std::string text =
+        compiler::run_machine_passes({"k.mir", "kernel k\nstage lowered\n" + blocks, compiler::Language::machine_ir},
+                                     {pass}, {.verify_each = true})
+            .output;
+    return text.substr(text.find("b0:"));
+}
+
+TEST(ArrangeBlocks, DoesASideBlockBeforeTheBranchOnlyIfTheOtherWayDoesNotMind) {
+    const auto jumps_over = [](const std::string& other_way_reads) {
+        return after_pass("arrange-blocks",
+                          "b0:\nmov.setf elem_num\nbranch.ifz to b2, b1\nb1:\nr0 = mov 1\njump to b3\nb2:\nr0 = add " +
+                              other_way_reads + ", 2\njump to b3\nb3:\nra1 = mov r0\nend");
+    };
+    EXPECT_THAT(jumps_over("r1"), ::testing::HasSubstr("r0 = mov 1\n    branch"));
+    EXPECT_THAT(jumps_over("r0"), ::testing::HasSubstr("r0 = mov 1\n    jump"));
+}
+
+TEST(ArrangeBlocks, PutsColdBlocksAfterTheEnd) {
+    const std::string text = after_pass(
+        "arrange-blocks",
+        "b0:\nmov.setf elem_num\nbranch.ifz to b2, b1\nb1: cold\nr0 = mov 1\njump to b2\nb2:\nra1 = mov r0\nend");
+    EXPECT_THAT(text, ::testing::HasSubstr("end\nb2: cold\n"));
+}
+
+TEST(FillDelaySlots, RepeatsTheTopOfALoopOnlyIfTheWayOutDoesNotMind) {
+    const auto fill = [](const std::string& temporary) {
+        return run_lowered_passes({"pad-hazards", "fill-delay-slots"},
+                                  temporary + " = fadd r0, r1\nr2 = fadd r2, r1\nr0 = fadd r0, " + temporary +
+                                      "\nra4 = sub.setf ra4, 1\nbranch.ifnz to b1, b2\n");
+    };
+    EXPECT_THAT(fill("ra9").remarks, ::testing::Contains(::testing::HasSubstr("1 of 3")));
+    EXPECT_THAT(fill("ra3").remarks, ::testing::Contains(::testing::HasSubstr("0 of 3")));
+}
+
 TEST(FillDelaySlots, TakesWhatFollowsTheCondition) {
     const auto fill = [](const std::string& work) {
         return run_lowered_passes({"pad-hazards", "fill-delay-slots"},

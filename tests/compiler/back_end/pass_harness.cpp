@@ -62,6 +62,11 @@ std::size_t occurrences(const std::string& text, const std::string& part) {
     return count;
 }
 
+std::string loop_around(const std::string& body, const std::string& after) {
+    return "jump to b1\nb1:\n%1 = phi b0 %101, b1 %4\n%2 = phi b0 10, b1 %5\n" + body +
+           "%4 = add %1, %3\n%5 = sub %2, 1\n?6 = mov.setf %5\nbranch.ifnz by ?6 to b1, b2\nb2:\n" + after;
+}
+
 std::string ssa_function(const std::string& blocks) {
     std::string text =
         fmt::format("{}stage ssa\nb0:\n%100 = uniform argument\n%102 = uniform argument 1\n%101 = mov elem_num\n",

@@ -18,6 +18,10 @@ struct PassRun {
 
 [[nodiscard]] std::size_t occurrences(const std::string& text, const std::string& part);
 
+/// Blocks for `ssa_function` that add %3 to a sum, %4, ten times. `body` makes %3, and may read the sum so far, %1, and
+/// the passes that are left, %2.
+[[nodiscard]] std::string loop_around(const std::string& body, const std::string& after = "yield %4\n");
+
 /// A whole function at stage ssa, from `blocks` without their first label. They may read %100, the address of 64
 /// words of input, and %101, the lane number. A line `yield X` stores X as the result, and ends.
 [[nodiscard]] std::string ssa_function(const std::string& blocks);

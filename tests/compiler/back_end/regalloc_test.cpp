@@ -10,6 +10,7 @@
 #include "compiler/regalloc/checker.h"
 #include "compiler/regalloc/parallel_copy.h"
 #include "runtime/load_program.h"
+#include "support/error.h"
 #include "tests/compiler/back_end/pass_harness.h"
 #include "tests/oracle/oracle.h"
 
@@ -124,6 +125,12 @@ TEST(Spill, HappensOnlyWhenTheRegistersRunOut) {
     EXPECT_THAT(run_ssa_passes({"spill"}, rotating_values(64)).remarks, ::testing::IsEmpty());
     EXPECT_THAT(run_ssa_passes({"spill"}, rotating_values(70)).remarks,
                 ::testing::Contains(::testing::HasSubstr("spilled")));
+}
+
+TEST(Allocate, AsksForSpillWhenTheRegistersRunOut) {
+    const compiler::Source source{"k.mir", ssa_function(rotating_values(70)), compiler::Language::machine_ir};
+    EXPECT_THAT([&] { return compiler::run_machine_passes(source, {"allocate"}, {}); },
+                ::testing::ThrowsMessage<InputError>(::testing::HasSubstr("run `spill` before `allocate`")));
 }
 
 TEST(Spill, RecomputesAConstantBeforeItStoresAnything) {

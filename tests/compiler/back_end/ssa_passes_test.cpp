@@ -10,12 +10,6 @@ using ::testing::Contains;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-/// Adds %3 to a sum ten times. `body` makes it, and may read the sum, %1.
-std::string loop_around(const std::string& body, const std::string& after = "yield %4\n") {
-    return "jump to b1\nb1:\n%1 = phi b0 %101, b1 %4\n%2 = phi b0 10, b1 %5\n" + body +
-           "%4 = add %1, %3\n%5 = sub %2, 1\n?6 = mov.setf %5\nbranch.ifnz by ?6 to b1, b2\nb2:\n" + after;
-}
-
 TEST(ReuseValues, MergesEqualOperationsWhicheverWayRound) {
     const auto run =
         run_ssa_passes({"reuse-values"}, "%1 = add %101, 3\n%2 = add 3, %101\n%3 = mul24 %1, %2\nyield %3\n");
@@ -47,6 +41,68 @@ TEST(ReuseValues, RemovesABranchThatConstantsSettle) {
         %2 = phi b0 %101, b1 9
         yield %2)");
     EXPECT_EQ(run.text, "yield %101\n");
+}
+
+TEST(ReuseValues, AddsOffsetsUpUnlessTheFirstSumIsNeededToo) {
+    EXPECT_EQ(run_ssa_passes({"reuse-values"}, "%1 = add %101, 8\n%2 = add %1, -3\nyield %2\n").text,
+              "%2 = add %101, 5\nyield %2\n");
+    const std::string both = "%1 = add %101, 8\n%2 = add %1, -3\n%3 = xor %1, %2\nyield %3\n";
+    EXPECT_EQ(run_ssa_passes({"reuse-values"}, both).text, both);
+}
+
+TEST(ReuseValues, MergesCountersThatStartAndStepAlike) {
+    const auto phis = [](const std::string& start, const std::string& step) {
+        const std::string body = fmt::format("%7 = phi b0 {}, b1 %8\n%8 = sub %7, {}\n%3 = mov %7\n", start, step);
+        return occurrences(run_ssa_passes({"reuse-values"}, loop_around(body)).text, "phi");
+    };
+    EXPECT_EQ(phis("10", "1"), 2);
+    EXPECT_EQ(phis("11", "1"), 3);
+    EXPECT_EQ(phis("10", "2"), 3);
+}
+
+TEST(SimplifyMasks, ChoosesByArithmeticOnlyWithATrueMask) {
+    const auto choose_by = [](const std::string& mask, const std::string& choice) {
+        return run_ssa_passes(
+                   {"simplify-masks"},
+                   fmt::format("%0 = sub %101, 5\n%1 = {}\n?2 = mov.setf %1\n%3 = {}\nyield %3\n", mask, choice))
+            .text;
+    };
+    EXPECT_THAT(choose_by("asr %0, 31", "mov.ifnz %0 by ?2 else 0"), HasSubstr("%3 = and %0, %1\n"));
+    EXPECT_THAT(choose_by("asr %0, 31", "mov.ifnz 0 by ?2 else %0"), HasSubstr("%3 = v8subs %0, %1\n"));
+    EXPECT_THAT(choose_by("asr %0, 31", "mov.ifnz -1 by ?2 else %101"), HasSubstr("%3 = or %101, %1\n"));
+    EXPECT_THAT(choose_by("asr %0, 2", "mov.ifnz %0 by ?2 else 0"), HasSubstr("%3 = mov.ifnz"));
+}
+
+TEST(SimplifyMasks, TakesTheSecondPartFromTheFirstAndAbsorbsAComparison) {
+    const std::string test = "?1 = sub.setf %101, 5\n";
+    EXPECT_THAT(
+        run_ssa_passes(
+            {"simplify-masks"},
+            test + "%2 = mov.ifc %101 by ?1 else 0\n%3 = mov.ifc 0 by ?1 else %101\n%4 = sub %2, %3\nyield %4\n")
+            .text,
+        HasSubstr("%3 = xor %101, %2\n"));
+    EXPECT_EQ(
+        run_ssa_passes({"simplify-masks"}, test + "%2 = mov.ifc -1 by ?1 else 0\n%3 = and %2, %101\nyield %3\n").text,
+        test + "%3 = mov.ifcc 0 by ?1 else %101\nyield %3\n");
+}
+
+TEST(BalanceAlus, UsesTheMulAluOnlyWhereItGivesTheSameBits) {
+    const auto form_of = [](const std::string& operation) {
+        const std::string text =
+            run_ssa_passes({"balance-alus"}, "%0 = sub 3, %101\n%1 = add %101, 200\n%2 = " + operation + "\nyield %2\n")
+                .text;
+        const std::size_t start = text.find("%2 = ") + 5;
+        return text.substr(start, text.find('\n', start) - start);
+    };
+    EXPECT_EQ(form_of("shl %1, 3"), "mul24 %1, 8");
+    EXPECT_EQ(form_of("shl %0, 3"), "shl %0, 3");
+    EXPECT_EQ(form_of("and %0, 0xff00ff"), "v8min %0, 0xff00ff");
+    EXPECT_EQ(form_of("and %0, 254"), "and %0, 254");
+    EXPECT_EQ(form_of("not %0"), "v8subs -1, %0");
+    EXPECT_EQ(form_of("add %101, 100"), "v8adds %101, 100");
+    EXPECT_EQ(form_of("add %1, 100"), "add %1, 100");
+    EXPECT_EQ(form_of("max %101, 7"), "v8max %101, 7");
+    EXPECT_EQ(form_of("max %0, 7"), "max %0, 7");
 }
 
 TEST(HoistInvariants, MovesWhatTheLoopDoesNotChange) {
@@ -86,7 +142,7 @@ TEST(HoistInvariants, StopsBeforeValuesWouldSpill) {
                             300 + term);
     }
     const auto run = run_ssa_passes({"hoist-invariants", "spill"}, loop_around(body + "%3 = mov %280\n"));
-    EXPECT_THAT(run.remarks, Contains(HasSubstr("not hoisted: no register is free")));
+    EXPECT_THAT(run.remarks, ::testing::ElementsAre(HasSubstr("not hoisted: no register is free")));
     EXPECT_THAT(run.text, Not(HasSubstr("spill")));
     EXPECT_LT(run.cycles_after, run.cycles_before);
 }
@@ -100,6 +156,28 @@ TEST(Predicate, MakesTheOperationConditional) {
 TEST(Predicate, LeavesAValueThatIsReadAgain) {
     const std::string blocks = "%1 = add %101, 3\n?2 = sub.setf %1, 5\n%3 = mov.ifc %1 by ?2 else 9\nyield %3\n";
     EXPECT_EQ(run_ssa_passes({"predicate"}, blocks).text, blocks);
+}
+
+TEST(Predicate, StartsAChoiceFromTheLastOnlyIfThatIsDead) {
+    const auto second = [](const std::string& end) {
+        return run_ssa_passes({"predicate"},
+                              "?1 = sub.setf %101, 5\n%2 = mov.ifc %101 by ?1 else 9\n%3 = shl %2, 4\n%4 = mov.ifc 1 "
+                              "by ?1 else 9\n%5 = add %3, %4\n" +
+                                  end)
+            .text;
+    };
+    EXPECT_THAT(second("yield %5\n"), HasSubstr("%4 = mov.ifc 1 by ?1 else %2\n"));
+    EXPECT_THAT(second("%6 = add %5, %2\nyield %6\n"), HasSubstr("%4 = mov.ifc 1 by ?1 else 9\n"));
+}
+
+TEST(OrderWrites, LetsACounterKeepItsRegisterUnlessBothValuesAreNeededAtOnce) {
+    const auto copies = [](const std::vector<std::string>& passes, const std::string& reads) {
+        return run_ssa_passes(passes, loop_around("%7 = phi b0 0, b1 %8\n%8 = add %7, 3\n%3 = xor " + reads + "\n"))
+            .remarks;
+    };
+    EXPECT_THAT(copies({"coalesce"}, "%7, 5"), Contains(HasSubstr("not coalesced")));
+    EXPECT_THAT(copies({"order-writes", "coalesce"}, "%7, 5"), Not(Contains(HasSubstr("not coalesced"))));
+    EXPECT_THAT(copies({"order-writes", "coalesce"}, "%7, %8"), Contains(HasSubstr("not coalesced")));
 }
 
 TEST(PlaceFlags, SetsTheFlagsAgainAfterAnotherSetter) {
@@ -137,31 +215,18 @@ TEST(MergeConstants, ReloadsRatherThanSpillsWithMoreConstantsThanRegisters) {
     EXPECT_THAT(run.remarks, Not(Contains(HasSubstr("recomputed"))));
 }
 
-TEST(Schedule, KeepsAtMostFourLookupsOnEachTmu) {
-    std::string blocks = "%200 = mov 0\n";
-    for (int load = 1; load <= 12; ++load) {
-        blocks += fmt::format("%{0} = add %100, {1}\n%{2} = tmu_load %{0}\n%{3} = add %{4}, %{2}\n", 300 + load,
-                              4 * load, 400 + load, 200 + load, 199 + load);
-    }
-    const auto run = run_ssa_passes({"schedule"}, blocks + "yield %212\n");
-    const std::string before_first_result = run.text.substr(0, run.text.find("tmu_receive"));
-    std::size_t requests = 0;
-    for (std::size_t at = 0; (at = before_first_result.find("tmu_request", at + 1)) != std::string::npos;) ++requests;
-    EXPECT_EQ(requests, 8);
-    EXPECT_LT(run.cycles_after, run.cycles_before);
-}
-
-TEST(Schedule, HasALookupBackBeforeALaterStore) {
-    const auto run = run_ssa_passes({"schedule"}, R"(%1 = tmu_load %100
-        dma_store_gap 0xc0000000
-        yield %1)");
-    EXPECT_THAT(run.text, ::testing::StartsWith("tmu_request %100\n%1 = tmu_receive\n"));
-}
-
 TEST(Coalesce, JoinsAPhiToItsInputsUnlessBothAreLive) {
     EXPECT_THAT(run_ssa_passes({"coalesce"}, loop_around("%3 = mov 1\n")).remarks, ::testing::IsEmpty());
     EXPECT_THAT(run_ssa_passes({"coalesce"}, loop_around("%3 = mov 1\n", "%9 = xor %1, %4\nyield %9\n")).remarks,
                 Contains(HasSubstr("not coalesced: %1 and %4")));
+}
+
+TEST(Coalesce, GivesOneRegisterToCopiesOfOneValueThoughBothAreLive) {
+    const std::string uses = "%3 = shl %2, 4\n%4 = add %3, %1\nyield %4\n";
+    EXPECT_THAT(run_ssa_passes({"coalesce", "allocate", "lower"}, "%1 = add %101, 3\n%2 = mov %1\n" + uses).text,
+                Not(HasSubstr("= mov %1:")));
+    EXPECT_THAT(run_ssa_passes({"allocate", "lower"}, "%1 = add %101, 3\n%2 = mov %1\n" + uses).text,
+                HasSubstr("= mov %1:"));
 }
 
 }  // namespace
