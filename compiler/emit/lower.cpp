@@ -90,16 +90,18 @@ private:
         }
     }
 
-    void lower_rotate(const Instruction& instruction) {
-        auto [source, count] = instruction.operands;
+    void lower_rotate(Instruction instruction) {
+        auto& [source, count] = instruction.operands;
         if (count.is_constant() && count.number % isa::lane_count == 0) {
-            copy(instruction.result, source);
+            instruction.opcode = Opcode::mov;
+            count = {};
+            lower_lanewise(instruction);
             return;
         }
         // From anywhere else, data would only turn within each quad.
         if (!source.location.is_accumulator() || source.location > scratch) source = operations_.stage(source, scratch);
         count = count.is_constant() ? Operand::constant(count.number % isa::lane_count) : operations_.stage(count, r5);
-        operations_.append(Opcode::rotate, instruction.result, source, count);
+        lower_lanewise(instruction);
     }
 
     void lower_vpm_write(const Instruction& instruction) {

@@ -35,8 +35,6 @@ struct Instruction {
     bool sets_flags = false;
     /// It shares a machine instruction with the one before it.
     bool is_paired = false;
-    /// After `lower`, the part of its operand in file A that the operation reads.
-    isa::Unpack unpack = isa::Unpack::none;
 
     /// A TMU; a row offset; for a jump or a branch, how many machine instructions before it fill its delay slots.
     std::uint32_t immediate = 0;
@@ -46,9 +44,7 @@ struct Instruction {
     Origin origin;
 
     [[nodiscard]] bool is_conditional() const { return condition != Condition::always; }
-    [[nodiscard]] bool is_plain_move() const {
-        return opcode == Opcode::mov && !is_conditional() && !sets_flags && unpack == isa::Unpack::none;
-    }
+    [[nodiscard]] bool is_plain_move() const { return opcode == Opcode::mov && !is_conditional() && !sets_flags; }
     [[nodiscard]] bool fills_slot() const { return slot.exists() && result.location.is_port(); }
     [[nodiscard]] bool uses_stream() const {
         const Operand word = Operand::of(Port::uniform);

@@ -111,7 +111,7 @@ struct OpcodeInfo {
     return opcode == Opcode::stream_seek || opcode == Opcode::stream_read;
 }
 
-/// Whether it can take a condition, or set the flags.
+/// Whether it can set the flags. These and `rotate` can take a condition.
 [[nodiscard]] constexpr bool is_lanewise(Opcode opcode) { return opcode < Opcode::rotate; }
 
 }  // namespace qpulab::mir

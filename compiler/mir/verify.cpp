@@ -138,7 +138,8 @@ private:
         const bool is_branch = instruction.opcode == Opcode::branch;
         const bool is_conditional = instruction.is_conditional();
         require(!is_branch || is_conditional, "a branch needs a condition");
-        require(is_lanewise(instruction.opcode) || (!instruction.sets_flags && (is_branch || !is_conditional)),
+        require(is_lanewise(instruction.opcode) ||
+                    (!instruction.sets_flags && (is_branch || instruction.opcode == Opcode::rotate || !is_conditional)),
                 "only an operation of an ALU can take a condition or set the flags");
         require(!instruction.sets_flags || !is_conditional, "an operation that sets the flags cannot take a condition");
         require(instruction.flags.kind == (is_conditional && !is_lowered_ ? Kind::flags : Kind::none),

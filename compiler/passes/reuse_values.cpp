@@ -112,6 +112,27 @@ bool look_through_truth_value(Instruction& user, BlockId block, const Definition
     return true;
 }
 
+/// The carry of `max` and `fmax` says that the first operand is the greater.
+bool choose_by_extreme(Instruction& choice, const Instruction& setter) {
+    const bool is_float = setter.opcode == Opcode::fmax;
+    if (choice.opcode != Opcode::mov || choice.is_masked || choice.condition < Condition::cs ||
+        (!is_float && setter.opcode != Opcode::max)) {
+        return false;
+    }
+    std::array values{choice.operands[0], choice.kept};
+    if (choice.condition == Condition::cc) std::swap(values[0], values[1]);
+    if (values == setter.operands) {
+        choice.opcode = setter.opcode;
+    } else if (values[0] == setter.operands[1] && values[1] == setter.operands[0]) {
+        choice.opcode = is_float ? Opcode::fmin : Opcode::min;
+    } else {
+        return false;
+    }
+    choice.operands = setter.operands;
+    choice.make_unconditional();
+    return true;
+}
+
 void decide(Instruction& user, bool holds, BlockId id, Function& function) {
     if (user.opcode != Opcode::branch) {
         if (!holds) std::tie(user.opcode, user.operands) = std::pair(Opcode::mov, std::array{user.kept, Operand{}});
@@ -138,10 +159,12 @@ bool simplify_conditions(Function& function) {
             }
             if (!instruction.is_conditional()) continue;
             changed |= look_through_truth_value(instruction, block, definitions);
-            if (const auto holds =
-                    fold_condition(*definitions.instruction_of(instruction.flags), instruction.condition)) {
+            const Instruction& setter = *definitions.instruction_of(instruction.flags);
+            if (const auto holds = fold_condition(setter, instruction.condition)) {
                 decide(instruction, *holds, block, function);
                 changed = true;
+            } else {
+                changed |= choose_by_extreme(instruction, setter);
             }
         }
     }

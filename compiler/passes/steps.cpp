@@ -69,7 +69,7 @@ void StepMaker::spell_out_operands(Instruction& instruction, std::vector<Instruc
                           .origin = instruction.origin});
     };
     auto& [a, b] = instruction.operands;
-    if (instruction.opcode != Opcode::mov || instruction.sets_flags) {
+    if (instruction.opcode == Opcode::mov ? instruction.sets_flags : instruction.opcode != Opcode::rotate) {
         for (Operand& operand : instruction.operands) {
             if (operand.is_constant() && !is_small_immediate(operand)) load(operand, new_value());
         }
@@ -98,7 +98,7 @@ std::vector<Instruction> StepMaker::spell_out(const std::vector<Instruction>& in
             spelled.push_back(request_of(instruction, unit));
             instruction = receipt_of(instruction, unit);
         }
-        if (is_lanewise(instruction.opcode)) spell_out_operands(instruction, spelled);
+        if (instruction.opcode <= Opcode::rotate) spell_out_operands(instruction, spelled);
         spelled.push_back(instruction);
 
         const Operand result = instruction.result;

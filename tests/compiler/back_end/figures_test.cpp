@@ -61,10 +61,12 @@ TEST(MergeConstants, SpillsNothingInAKernelWithMoreConstantsThanRegisters) {
     EXPECT_EQ(results[0].report.code.spills, 0);
 }
 
+// In the VPM, its exchange through local memory is made of choices among rotations, and those count as moves too.
 TEST(Coalesce, LeavesAtMost24MovesInAPassOfShiftWindow) {
     const runtime::LaunchFile launch = benchmark("shift_window");
-    const isa::Program program =
-        compiler::compile(*runtime::read_source(launch.source), runtime::options_for(launch, {})).output;
+    const isa::Program program = compiler::compile(*runtime::read_source(launch.source),
+                                                   runtime::options_for(launch, {.disabled_passes = {"local-in-vpm"}}))
+                                     .output;
     const runtime::RunResult result = runtime::finish_launch(prepare_launch(launch, program, {}));
     constexpr std::uint64_t passes = std::uint64_t{192 / 12} * 6 * 8;  // groups, frames, samples
     EXPECT_EQ(result.report.code.spills, 0);

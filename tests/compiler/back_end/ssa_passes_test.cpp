@@ -60,6 +60,17 @@ TEST(ReuseValues, MergesCountersThatStartAndStepAlike) {
     EXPECT_EQ(phis("10", "2"), 3);
 }
 
+TEST(ReuseValues, TakesTheGreaterOrTheLesserWithoutTheFlags) {
+    const auto choose = [](const std::string& choice) {
+        return run_ssa_passes({"reuse-values"},
+                              "%1 = itof %101\n?2 = fmax.setf %1, 4.0\n%3 = " + choice + "\nyield %3\n")
+            .text;
+    };
+    EXPECT_THAT(choose("mov.ifc %1 by ?2 else 4.0"), HasSubstr("%3 = fmax %1, 0x40800000\n"));
+    EXPECT_THAT(choose("mov.ifcc %1 by ?2 else 4.0"), HasSubstr("%3 = fmin %1, 0x40800000\n"));
+    EXPECT_THAT(choose("mov.ifc %1 by ?2 else 2.0"), HasSubstr("%3 = mov.ifc"));
+}
+
 TEST(SimplifyMasks, ChoosesByArithmeticOnlyWithATrueMask) {
     const auto choose_by = [](const std::string& mask, const std::string& choice) {
         return run_ssa_passes(
@@ -151,6 +162,12 @@ TEST(Predicate, MakesTheOperationConditional) {
     const auto run = run_ssa_passes(
         {"predicate"}, "%1 = add %101, 3\n?2 = sub.setf %101, 5\n%3 = mov.ifc 9 by ?2 else %1\nyield %3\n");
     EXPECT_EQ(run.text, "?2 = sub.setf %101, 5\n%3 = add.ifcc %101, 3 by ?2 else 9\nyield %3\n");
+}
+
+TEST(Predicate, MakesARotationConditional) {
+    const auto run = run_ssa_passes(
+        {"predicate"}, "%1 = rotate %101, 3\n?2 = sub.setf %101, 5\n%3 = mov.ifc %1 by ?2 else %101\nyield %3\n");
+    EXPECT_THAT(run.text, HasSubstr("%3 = rotate.ifc %101, 3 by ?2 else %101\n"));
 }
 
 TEST(Predicate, LeavesAValueThatIsReadAgain) {
