@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "compiler/emit/hazards.h"
@@ -181,11 +182,11 @@ private:
         function_.blocks.resize(next_id);
         for (const auto& [id, cuts] : parts) {
             Block& whole = function_.blocks[id];
-            for (auto cut = cuts.rbegin(); cut != cuts.rend(); ++cut) {
-                const auto start = start_of(whole, cut->first);
-                function_.blocks[cut->second] = {.instructions = {start, whole.instructions.end()},
-                                                 .successors = std::exchange(whole.successors, {cut->second}),
-                                                 .is_cold = whole.is_cold};
+            for (const auto& [skipped, part] : cuts | std::views::reverse) {
+                const auto start = start_of(whole, skipped);
+                function_.blocks[part] = {.instructions = {start, whole.instructions.end()},
+                                          .successors = std::exchange(whole.successors, {part}),
+                                          .is_cold = whole.is_cold};
                 *start = {.opcode = Opcode::jump, .origin = start->origin};
                 whole.instructions.erase(start + 1, whole.instructions.end());
             }

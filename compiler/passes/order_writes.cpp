@@ -11,7 +11,7 @@ namespace {
 using namespace mir;
 
 /// Enough for every register to take its neighbour's value.
-constexpr std::size_t reach = 80;
+constexpr std::size_t furthest_sunk = 80;
 
 bool reads(const Instruction& instruction, const Operand& value) {
     return instruction.operands[0] == value || instruction.operands[1] == value || instruction.kept == value;
@@ -48,7 +48,8 @@ Changed order_writes(Function& function, Remarks& remarks) {
             if (!write.result.is_word() || write.has_effect() || !is_lanewise(write.opcode)) continue;
             const Operand present = write.kept.is_word() ? write.kept : phi_of_input[write.result.number];
             const auto rest = std::span(block.instructions).subspan(index);
-            if (present.exists() && sink_below_readers(rest.first(std::min(rest.size(), reach)), present)) ++moved;
+            if (present.exists() && sink_below_readers(rest.first(std::min(rest.size(), furthest_sunk)), present))
+                ++moved;
         }
     }
     if (moved != 0) remarks.add({}, fmt::format("writes moved below the reads of what they replace: {}", moved));

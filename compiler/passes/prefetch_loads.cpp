@@ -25,7 +25,7 @@ using namespace mir;
 constexpr std::size_t most_lookups = std::size_t{tmu_count} * isa::max_tmu_lookups;
 /// A longer slice costs more in the instruction cache than it saves.
 constexpr std::size_t longest_slice = 48;
-constexpr std::size_t pressure_limit = 56;
+constexpr std::size_t most_live_with_prefetching = 56;
 /// A pass that branches, and is longer than this, hardly notices one wait.
 constexpr std::size_t longest_branching_loop = 80;
 /// Two QPUs share each TMU. With this many lookups under way and so little to do for each, it is never idle.
@@ -42,6 +42,7 @@ struct Shape {
     BlockId back_edge = 0;  ///< and this block only jumps.
     BlockId exit = 0;
     bool has_stores = false;
+    bool has_barrier = false;
     std::size_t length = 0;
 };
 
@@ -58,10 +59,10 @@ std::optional<Shape> shape_of(const Function& function, const ControlFlow& flow,
     if (std::ranges::count(loop.blocks, shape.exit) != 0) return std::nullopt;
     for (const BlockId block : loop.blocks) {
         if (!function.blocks[block].is_cold) shape.length += function.blocks[block].instructions.size();
-        shape.has_stores |=
-            std::ranges::any_of(function.blocks[block].instructions, [](const Instruction& instruction) {
-                return instruction.opcode == Opcode::dma_store || instruction.opcode == Opcode::arrive;
-            });
+        for (const Instruction& instruction : function.blocks[block].instructions) {
+            shape.has_stores |= instruction.opcode == Opcode::dma_store;
+            shape.has_barrier |= instruction.opcode == Opcode::arrive;
+        }
     }
     return shape;
 }
@@ -97,6 +98,7 @@ public:
         if (carried.size() > free_registers) return refuse("no register is free");
         if (shape_.tail != shape_.header && shape_.length > longest_branching_loop)
             return refuse("the loop is too long to gain by it");
+        if (shape_.has_barrier) return refuse("the loop waits at a barrier anyway");
         if (lookups >= lookups_to_fill_the_tmus && shape_.length < lookups * operations_in_a_lookup)
             return refuse("the TMUs are never idle in this loop");
         rewrite(slice, carried);
@@ -341,7 +343,7 @@ Changed prefetch_loads(Function& function, Remarks& remarks) {
         if (!shape || !in_flight[loop.header].is_empty() || needs_stream[shape->exit]) continue;
         std::size_t peak = 0;
         for (const BlockId block : loop.blocks) peak = std::max<std::size_t>(peak, pressures[block]);
-        const std::size_t free_registers = pressure_limit - std::min(peak, pressure_limit);
+        const std::size_t free_registers = most_live_with_prefetching - std::min(peak, most_live_with_prefetching);
         LoopPrefetcher(function, *shape, facts, uses, safe_address).run(free_registers, remarks);
     }
     remove_dead_code(function);

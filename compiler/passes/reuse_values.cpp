@@ -80,8 +80,8 @@ bool add_offsets_up(Function& function) {
                sum.operands[1].is_constant();
     };
     bool changed = false;
-    for (BlockId block = 0; block < function.blocks.size(); ++block) {
-        for (Instruction& outer : function.blocks[block].instructions) {
+    for (Block& block : function.blocks) {
+        for (Instruction& outer : block.instructions) {
             const Instruction* inner = definitions.match(outer.operands[0], Opcode::add);
             if (!adds_constant(outer) || inner == nullptr || !adds_constant(*inner)) continue;
             const Operand offset = Operand::constant(inner->operands[1].number + outer.operands[1].number);

@@ -21,7 +21,7 @@ namespace {
 using namespace mir;
 
 /// Left free while scheduling, so that the files need not be exactly as full as each other.
-constexpr int registers_kept_free = 8;
+constexpr int slack_for_the_files = 8;
 /// A value that is read this often is seldom given an accumulator.
 constexpr std::size_t many_reads = 3;
 /// Where values spill anyway, a loop may push out this many more of those that it does not use.
@@ -122,7 +122,7 @@ private:
         const std::vector<std::int32_t> by_order = graph.deadlines_by_order();
         const std::size_t registers = registers_ + pushed_out_by(id, steps);
         const int free = static_cast<int>(registers - liveness_.live_in(id).size() - block.phis.size());
-        const int spare = std::max(free - registers_kept_free, std::min(free, 4));
+        const int spare = std::max(free - slack_for_the_files, std::min(free, 4));
 
         std::vector<Strategy> strategies{{by_chains, spare, 3}};
         if (flow_.frequency(id) > 1 && steps.steps.size() <= most_steps_to_search && steps.steps.size() > 4)

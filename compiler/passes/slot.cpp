@@ -129,16 +129,7 @@ bool Slot::fit_writes(const Context& context) {
            claim(writes[1].variable, context) || claim(writes[0].variable, context);
 }
 
-Slot::Fit Slot::add(const Step& step, std::int32_t deadline, const Context& context) {
-    const Demand demand = Demand::of(step);
-    if (!has_room_for(demand)) return Fit::full;
-    Slot trial = *this;
-    trial.taken_ = taken_ + demand;
-    trial.deadline_ = deadline;
-    for (const VariableId variable : {step.reads[0], step.reads[1], step.keeps}) {
-        if (variable != no_variable) trial.mentions_.push_back(variable);
-    }
-
+Slot::Fit Slot::add_reads(const Step& step, const Context& context) {
     const Opcode opcode = step.instruction.opcode;
     std::array operands = step.instruction.operands;
     if (const std::optional<Instruction> built = built_constant(step.instruction)) operands = built->operands;
@@ -148,7 +139,7 @@ Slot::Fit Slot::add(const Step& step, std::int32_t deadline, const Context& cont
         const VariableId source = step.reads[0];
         if (source != no_variable) {
             if (context.variables[source].written_in + 1 >= context.slot) return Fit::too_soon;
-            if (!trial.holds(source) && !context.variables[source].is_in_r4) trial.claim(source, context);
+            if (!holds(source) && !context.variables[source].is_in_r4) claim(source, context);
         }
         operands[1] = zero;
     }
@@ -156,9 +147,21 @@ Slot::Fit Slot::add(const Step& step, std::int32_t deadline, const Context& cont
     for (std::size_t index = opcode > Opcode::rotate && operands[1].exists() ? 1 : 0; index < operands.size();
          ++index) {
         const VariableId variable = operands[index].is_word() ? step.reads[index] : no_variable;
-        if (const Fit fit = trial.add_read(operands[index], variable, context); fit != Fit::yes) return fit;
+        if (const Fit fit = add_read(operands[index], variable, context); fit != Fit::yes) return fit;
     }
-    if (!trial.fit_reads(context)) return Fit::no_ports;
+    return fit_reads(context) ? Fit::yes : Fit::no_ports;
+}
+
+Slot::Fit Slot::add(const Step& step, std::int32_t deadline, const Context& context) {
+    const Demand demand = Demand::of(step);
+    if (!has_room_for(demand)) return Fit::full;
+    Slot trial = *this;
+    trial.taken_ = taken_ + demand;
+    trial.deadline_ = deadline;
+    for (const VariableId variable : {step.reads[0], step.reads[1], step.keeps}) {
+        if (variable != no_variable) trial.mentions_.push_back(variable);
+    }
+    if (const Fit fit = trial.add_reads(step, context); fit != Fit::yes) return fit;
 
     if (step.writes != no_variable && !writes_r4(step.last().opcode) && !trial.holds(step.writes))
         trial.writes_.push_back({.variable = step.writes, .member = context.variables[step.writes].member});

@@ -117,6 +117,7 @@ private:
     };
 
     Fit add_read(const mir::Operand& operand, VariableId variable, const Context& context);
+    Fit add_reads(const Step& step, const Context& context);
     bool claim(VariableId variable, const Context& context);
     bool fit_reads(const Context& context);
     bool fit_writes(const Context& context);

@@ -113,6 +113,13 @@ std::vector<Instruction> StepMaker::spell_out(const std::vector<Instruction>& in
     return spelled;
 }
 
+bool StepMaker::can_take_sequel(const Step& maker, const Instruction& sequel) const {
+    const Instruction& made = maker.instruction;
+    if (!is_lanewise(made.opcode) || made.is_conditional() || made.has_effect() || maker.sequel) return false;
+    if (sequel.sets_flags) return info(made.opcode).unit == Unit::add_alu;
+    return values_[made.result.number].uses == 1 && !values_[made.result.number].is_in_web;
+}
+
 /// The instruction that makes the value sinks to the move, so its operands must last until there.
 void StepMaker::fuse_sequels(Steps& block) const {
     constexpr std::size_t never = SIZE_MAX;
@@ -130,11 +137,7 @@ void StepMaker::fuse_sequels(Steps& block) const {
             const bool operands_last = std::ranges::all_of(maker.reads, [&](VariableId read) {
                 return read == no_variable || written_at[read] == never || written_at[read] <= written_at[source];
             });
-            const bool suits =
-                tests ? info(made.opcode).unit == Unit::add_alu
-                      : values_[move.operands[*operand].number].uses == 1 && !block.variables[source].is_web;
-            if (is_lanewise(made.opcode) && !made.is_conditional() && !made.has_effect() && !maker.sequel && suits &&
-                operands_last) {
+            if (operands_last && can_take_sequel(maker, move)) {
                 step = {made, move, maker.reads, tests ? no_variable : step.reads[1 - *operand],
                         tests ? source : step.writes};
                 maker = {};

@@ -77,6 +77,7 @@ private:
     [[nodiscard]] std::vector<mir::Instruction> spell_out(const std::vector<mir::Instruction>& instructions,
                                                           const BlockFacts& facts);
     void spell_out_operands(mir::Instruction& instruction, std::vector<mir::Instruction>& before);
+    [[nodiscard]] bool can_take_sequel(const Step& maker, const mir::Instruction& sequel) const;
     void fuse_sequels(Steps& block) const;
 
     mir::Function& function_;

@@ -61,16 +61,21 @@ TEST(MergeConstants, SpillsNothingInAKernelWithMoreConstantsThanRegisters) {
     EXPECT_EQ(results[0].report.code.spills, 0);
 }
 
-// In the VPM, its exchange through local memory is made of choices among rotations, and those count as moves too.
-TEST(Coalesce, LeavesAtMost24MovesInAPassOfShiftWindow) {
+// Twenty of them shift the table and take the sample in. Most of the rest belong to the exchange through local memory:
+// choices among rotations if that is in the VPM, and copies to rotate addresses from if it is not.
+TEST(Coalesce, ShiftsTheTableOfShiftWindowWithOneMoveForEachEntry) {
     const runtime::LaunchFile launch = benchmark("shift_window");
-    const isa::Program program = compiler::compile(*runtime::read_source(launch.source),
-                                                   runtime::options_for(launch, {.disabled_passes = {"local-in-vpm"}}))
-                                     .output;
-    const runtime::RunResult result = runtime::finish_launch(prepare_launch(launch, program, {}));
-    constexpr std::uint64_t passes = std::uint64_t{192 / 12} * 6 * 8;  // groups, frames, samples
-    EXPECT_EQ(result.report.code.spills, 0);
-    EXPECT_LE(result.report.executed.moves, 24 * passes);
+    const auto moves_in_a_pass = [&](const compiler::Options& options) {
+        const isa::Program program =
+            compiler::compile(*runtime::read_source(launch.source), runtime::options_for(launch, options)).output;
+        const runtime::RunResult result = runtime::finish_launch(prepare_launch(launch, program, {}));
+        EXPECT_EQ(result.report.code.spills, 0);
+        constexpr double passes = 16 * 6 * 8;  // groups, frames, samples
+        return static_cast<double>(result.report.executed.moves) / passes;
+    };
+    EXPECT_LT(moves_in_a_pass({.disabled_passes = {"local-in-vpm"}}), 25);
+    EXPECT_LT(moves_in_a_pass({}), 32);
+    EXPECT_GT(moves_in_a_pass({.disabled_passes = {"coalesce"}}), 50);
 }
 
 TEST(Remarks, NameTheVariable) {
