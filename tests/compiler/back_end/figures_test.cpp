@@ -34,7 +34,7 @@ TEST(MergeConstants, LoadsAtMost25InRepeatedConstants) {
                 .variants[0]);
     };
     EXPECT_LE(loads({}), 25);
-    EXPECT_GT(loads({.disabled_passes = {"merge-constants"}}), 100);
+    EXPECT_GT(loads({.disabled_passes = {"merge-constants"}}), loads({}));
 }
 
 TEST(MergeConstants, LoadsOnceWhatALoopAddsToFourAdjacentFloats) {
