@@ -19,9 +19,6 @@ class Compilation {
 public:
     Compilation(const Source& source, const Options& options) : source_(source), options_(options), passes_(options) {}
 
-    /// The text of machine IR cannot say what a variant assumes of the range.
-    void assume_nothing_of_range() { assumes_range_ = false; }
-
     [[nodiscard]] PassManager& passes() { return passes_; }
 
     template <typename Output>
@@ -61,10 +58,7 @@ public:
 
 private:
     middle::PassControl control() {
-        return {[this](const PassDescription& pass) {
-                    return passes_.is_on(pass) && (assumes_range_ || pass.name != "assume-range");
-                },
-                options_.verify_each,
+        return {[this](const PassDescription& pass) { return passes_.is_on(pass); }, options_.verify_each,
                 [this](const PassDescription& pass, const llvm::Function& kernel) {
                     passes_.note(pass, frontend::name_of(kernel), [&] { return frontend::print(kernel); });
                 },
@@ -107,7 +101,9 @@ private:
 
         std::vector<mir::Function> functions;
         for (const isa::Kernel& kernel : unit.kernels()) {
-            for (const middle::Mapping& mapping : mappings_of(unit, kernel)) {
+            const std::vector<middle::Mapping> mappings = mappings_of(unit, kernel);
+            for (const middle::Mapping& mapping : mappings) {
+                choices.has_general_variant = mappings.back().guard == isa::Guard{};
                 select::ChoiceRemarks remarks;
                 std::vector<mir::Function> variants = select::select_instructions(
                     middle::legalise(unit, kernel, mapping, control()), kernel, mapping.guard, choices, remarks);
@@ -138,13 +134,11 @@ private:
     const Options& options_;
     PassManager passes_;
     std::string warnings_;
-    bool assumes_range_ = true;
 };
 
 template <typename Run>
 Compiled<std::string> print_after_running(const Source& source, const Options& options, Run&& run) {
     Compilation compilation(source, options);
-    compilation.assume_nothing_of_range();
     std::string text;
     compilation.for_each_function([&](mir::Function& function) {
         run(compilation.passes(), function);

@@ -55,10 +55,10 @@ DataType parse_type(Tokens& tokens, int depth) {
     return structure;
 }
 
-isa::Extent parse_extent(Tokens& tokens) {
+isa::Extent parse_extent(Tokens& tokens, std::uint32_t most = isa::max_group_size) {
     isa::Extent extent{};
     for (std::uint32_t& size : extent) {
-        size = tokens.take_number("size", isa::max_group_size);
+        size = tokens.take_number("size", most);
         if (size == 0) tokens.fail("a size cannot be 0");
     }
     return extent;
@@ -81,6 +81,9 @@ enum class Key : std::uint8_t {
     assumes_local_size,
     assumes_distinct_buffers,
     assumes_local_in_vpm,
+    assumes_range_least,
+    assumes_range_most,
+    assumes_range_multiple,
     local_bytes,
     array_bytes,
     private_bytes,
@@ -95,13 +98,16 @@ enum class Key : std::uint8_t {
     file,
 };
 
-constexpr std::array<std::string_view, 19> keys{"stage",
+constexpr std::array<std::string_view, 22> keys{"stage",
                                                 "tiling",
                                                 "parameter",
                                                 "required_local_size",
                                                 "assumes_local_size",
                                                 "assumes_distinct_buffers",
                                                 "assumes_local_in_vpm",
+                                                "assumes_range_least",
+                                                "assumes_range_most",
+                                                "assumes_range_multiple",
                                                 "local_bytes",
                                                 "array_bytes",
                                                 "private_bytes",
@@ -149,6 +155,15 @@ void parse_header_line(Tokens& tokens, Function& function) {
             break;
         case Key::assumes_local_in_vpm:
             variant.guard.local_in_vpm = true;
+            break;
+        case Key::assumes_range_least:
+            variant.guard.range.least = parse_extent(tokens, UINT32_MAX);
+            break;
+        case Key::assumes_range_most:
+            variant.guard.range.most = parse_extent(tokens, UINT32_MAX);
+            break;
+        case Key::assumes_range_multiple:
+            variant.guard.range.multiple = parse_extent(tokens, UINT32_MAX);
             break;
         case Key::local_bytes:
             variant.local_bytes = tokens.take_number("size", max_bytes);

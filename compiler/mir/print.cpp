@@ -69,6 +69,11 @@ std::string print_header(const Function& function) {
     extent("assumes_local_size", variant.guard.local_size);
     if (variant.guard.distinct_buffers) text += "    assumes_distinct_buffers\n";
     if (variant.guard.local_in_vpm) text += "    assumes_local_in_vpm\n";
+    if (const isa::RangeGuard& range = variant.guard.range; range != isa::RangeGuard{}) {
+        extent("assumes_range_least", range.least);
+        extent("assumes_range_most", range.most);
+        extent("assumes_range_multiple", range.multiple);
+    }
     if (variant.local_bytes != 0) line("local_bytes", variant.local_bytes);
     if (function.array_bytes != 0) line("array_bytes", function.array_bytes);
     if (variant.private_bytes != 0) line("private_bytes", variant.private_bytes);

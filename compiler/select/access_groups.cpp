@@ -217,8 +217,7 @@ private:
         if (!limits_.may_transpose || members.size() < 2 || !has_own_lines) return;
         // A QPU seldom has other work to hide slow lookups behind, unless they are a small part of its time.
         if (!holds_up(first, 6 * costs::tmu_lookup(costs::line_bytes) * static_cast<double>(members.size()))) {
-            transposes_.add(facts_.origin_of(first),
-                            "not transposed: the lookups are a small part of the work");
+            transposes_.add(facts_.origin_of(first), "not transposed: the lookups are a small part of the work");
             return;
         }
         transposes_.add(facts_.origin_of(first),

@@ -11,6 +11,7 @@ namespace qpulab::select {
 
 struct Choices {
     compiler::LoadPath loads = compiler::LoadPath::automatic;
+    bool has_general_variant = false;  ///< One that assumes nothing comes last.
     bool fold_offsets = false;
     bool combine_dma = false;
     bool transpose_lanes = false;

@@ -29,10 +29,11 @@ std::optional<Polynomial> Polynomial::expand(const llvm::SCEV& expression, int& 
         return unknown(&expression);
 
     for (const auto [index, operand] : llvm::enumerate(expression.operands())) {
-        std::optional<Polynomial> part = expand(*operand, budget);
+        const std::optional<Polynomial> part = expand(*operand, budget);
         if (!part) return std::nullopt;
-        if (recurrence != nullptr && index == 1) part = part->times(unknown(recurrence->getLoop()));
-        result = is_product && index != 0 ? result.times(*part) : result + *part;
+        const Polynomial term =
+            recurrence != nullptr && index == 1 ? part->times(unknown(recurrence->getLoop())) : *part;
+        result = is_product && index != 0 ? result.times(term) : result + term;
         budget -= static_cast<int>(result.terms_.size()) + 1;
         if (budget < 0) return std::nullopt;
     }

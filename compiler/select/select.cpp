@@ -146,11 +146,19 @@ private:
     llvm::DenseMap<const llvm::PHINode*, Operand> phi_variables_;
 };
 
+bool has_local_arguments(const Function& function) {
+    return llvm::any_of(function.kernel.parameters, [](const isa::Parameter& parameter) {
+        return parameter.kind == isa::Parameter::Kind::local_pointer;
+    });
+}
+
 bool uses_local_memory(const Function& function) {
-    return function.variant.local_bytes != 0 ||
-           llvm::any_of(function.kernel.parameters, [](const isa::Parameter& parameter) {
-               return parameter.kind == isa::Parameter::Kind::local_pointer;
-           });
+    return function.variant.local_bytes != 0 || has_local_arguments(function);
+}
+
+/// A quarter of the VPM leaves room for three groups on one QPU each, and for one on all 12.
+bool always_fits_vpm(const Function& function) {
+    return !has_local_arguments(function) && function.variant.local_bytes <= isa::vpm_rows * isa::vpm_row_bytes / 4;
 }
 
 /// What all variants that are made from one legal kernel start from.
@@ -201,21 +209,28 @@ Function select_variant(const middle::LegalKernel& legal, Analyses& analyses, Fu
 std::vector<Function> select_instructions(const middle::LegalKernel& legal, const isa::Kernel& kernel,
                                           const isa::Guard& guard, const Choices& choices, ChoiceRemarks& remarks) {
     Analyses analyses(*legal.function);
-    Function blank{.kernel = kernel, .variant = {.guard = guard, .tiling = legal.tiling}};
-    ChoiceRemarks general_remarks;
-    std::vector variants{select_variant(legal, analyses, blank, choices, general_remarks)};
+    const Function blank{.kernel = kernel, .variant = {.guard = guard, .tiling = legal.tiling}};
+    const Function laid_out = [&] {
+        Function function = blank;
+        (void)MemoryLayout(*legal.function, function);
+        return function;
+    }();
 
     // Buffers seldom overlap, so the code for those that do is not worth a second variant.
+    std::vector<Function> variants;
     if (choices.local_in_vpm && guard.distinct_buffers && legal.tiling == isa::Tiling::groups &&
-        uses_local_memory(variants.front())) {
-        if (variants.front().variant.local_bytes < isa::vpm_rows * isa::vpm_row_bytes) {
-            blank.variant.guard.local_in_vpm = true;
-            variants.insert(variants.begin(), select_variant(legal, analyses, blank, choices, remarks));
-            return variants;
+        uses_local_memory(laid_out)) {
+        if (laid_out.variant.local_bytes < isa::vpm_rows * isa::vpm_row_bytes) {
+            Function in_vpm = blank;
+            in_vpm.variant.guard.local_in_vpm = true;
+            variants.push_back(select_variant(legal, analyses, std::move(in_vpm), choices, remarks));
+            if (choices.has_general_variant && always_fits_vpm(laid_out)) return variants;
+        } else {
+            remarks.local_in_vpm.add({}, "the __local variables are larger than the VPM");
         }
-        general_remarks.local_in_vpm.add({}, "the __local variables are larger than the VPM");
     }
-    remarks = std::move(general_remarks);
+    ChoiceRemarks unwanted;
+    variants.push_back(select_variant(legal, analyses, blank, choices, variants.empty() ? remarks : unwanted));
     return variants;
 }
 

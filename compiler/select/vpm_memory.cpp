@@ -56,7 +56,8 @@ Test VpmMemory::is_among(std::uint32_t lanes) {
 // A row that only idle lanes want can be anywhere. Those below local memory may be in use by a DMA.
 Operand VpmMemory::row_of(Operand address) {
     const Operand above = builder_.compute(Opcode::max, address, builder_.uniform({isa::UniformKind::local_address}));
-    return builder_.shr(builder_.compute(Opcode::min, above, Operand::constant(isa::vpm_rows * isa::vpm_row_bytes - 1)), row_shift);
+    return builder_.shr(builder_.compute(Opcode::min, above, Operand::constant(isa::vpm_rows * isa::vpm_row_bytes - 1)),
+                        row_shift);
 }
 
 Operand VpmMemory::setup_for(Operand address) { return builder_.add(row_of(address), row_setup); }

@@ -38,7 +38,9 @@ TEST(LeavingTheCode, IsBlamedOnTheLastInstructionOrTheBranch) {
 
 TEST(UseOfLanes, CountsTheLanesPastTheEndOfTheRange) {
     const auto share = [](int items) {
-        return run_mistaken("k.cl", "kernel void k(global int* o) { o[get_global_id(0)] = get_global_id(0) * 77; }",
+        return run_mistaken("k.cl",
+                            "kernel void k(global int* o) { int x = get_global_id(0); for (int i = 0; i < 999; ++i) x "
+                            "= x * x + i; o[get_global_id(0)] = x; }",
                             "global = [" + std::to_string(items) + "]\nargs.o = { count = 32 }")
             .report.lanes_in_mask.value();
     };
