@@ -42,7 +42,7 @@ ValueNames::ValueNames(const Function& function) : function_(function), variable
 
 std::string ValueNames::of(ValueId value) const {
     const ValueId original = function_.original_of(value);
-    const std::string number = "%" + std::to_string(value);
+    std::string number = "%" + std::to_string(value);
     if (original >= variables_.size() || variables_[original] == UINT32_MAX) return number;
     return function_.variant.debug.variables[variables_[original]].name + " (" + number + ")";
 }

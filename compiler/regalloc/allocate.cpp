@@ -11,39 +11,15 @@
 #include <stdexcept>
 
 #include "compiler/mir/machine.h"
+#include "compiler/regalloc/bookings.h"
 #include "compiler/regalloc/parallel_copy.h"
 #include "compiler/regalloc/preferences.h"
+#include "compiler/regalloc/scratch_registers.h"
 
 namespace qpulab::regalloc {
 namespace {
 
 using namespace mir;
-
-/// When each location is taken.
-class Bookings {
-public:
-    /// Takes `location` for `interval`, if it is free all that time.
-    bool book(Location location, const Interval& interval) {
-        const std::size_t index = (static_cast<std::size_t>(location.kind) - 1) * isa::file_registers + location.index;
-        if (index >= taken_.size()) taken_.resize(index + 1);
-        std::map<Point, Point>& begin_by_end = taken_[index];
-        for (const Interval::Segment& segment : interval.segments()) {
-            const auto next = begin_by_end.upper_bound(segment.begin);
-            if (next != begin_by_end.end() && next->second < segment.end) return false;
-        }
-        for (const Interval::Segment& segment : interval.segments()) begin_by_end.emplace(segment.end, segment.begin);
-        return true;
-    }
-
-    Location book_slot(const Interval& interval) {
-        Location slot = Location::slot(0);
-        while (!book(slot, interval)) ++slot.index;
-        return slot;
-    }
-
-private:
-    std::vector<std::map<Point, Point>> taken_;
-};
 
 class Allocator {
 public:
@@ -104,58 +80,9 @@ public:
         return locations;
     }
 
-    /// Moves into r3 and r5 the values that wish for them, wherever `lower` will not need those two meanwhile.
-    void lend_scratch_registers(std::vector<Location>& locations) const {
-        const std::vector<Point> starts = block_starts(function_);
-        std::vector<const Instruction*> at_point(starts.back() / 2);
-        for (BlockId block = 0; block < function_.blocks.size(); ++block) {
-            const std::vector<Instruction>& instructions = function_.blocks[block].instructions;
-            for (std::size_t index = 0; index + 1 < instructions.size(); ++index)
-                at_point[read_point(starts[block], index) / 2] = &instructions[index];
-        }
-        const auto stays_clear = [&](const Web& web) {
-            for (const Interval::Segment& segment : web.interval.segments()) {
-                if (segment.begin % 2 == 0 || !may_write(*at_point[segment.begin / 2], web)) return false;
-                for (Point point = segment.begin + 1; point < segment.end; point += 2) {
-                    if (at_point[point / 2] == nullptr) return false;
-                    Instruction located = *at_point[point / 2];
-                    for_each_use(located, [&](Operand& operand) {
-                        if (operand.needs_location()) operand.location = locations[operand.number];
-                    });
-                    if (needs_staging(located)) return false;
-                }
-            }
-            return true;
-        };
-        const std::vector<Location> otherwise = locations;
-        const auto settle = [&](const Web& web, bool is_lent) {
-            for (const ValueId value : web.values) locations[value] = is_lent ? web.wish : otherwise[value];
-        };
-        Bookings bookings;
-        std::vector<const Web*> borrowers;
-        for (const Web& web : webs_) {
-            if (web.wish != scratch && web.wish != r5) continue;
-            if (web.is_spilled || locations[web.values.front()] == r4 || !bookings.book(web.wish, web.interval))
-                continue;
-            borrowers.push_back(&web);
-            settle(web, true);
-        }
-        // One that has to go back to a file can spoil it for another.
-        while (std::erase_if(borrowers, [&](const Web* web) {
-                   const bool is_clear = stays_clear(*web);
-                   settle(*web, is_clear);
-                   return !is_clear;
-               }) != 0) {
-        }
-    }
+    [[nodiscard]] const std::vector<Web>& webs() const { return webs_; }
 
 private:
-    [[nodiscard]] static bool may_write(const Instruction& first, const Web& web) {
-        if (web.wish == r5) return web.values.size() == 1 && is_same_in_all_lanes(first);
-        // A conditional write may begin with a copy to its result, before its operands are staged.
-        return !first.is_conditional();
-    }
-
     /// A result of the TMU or the SFU needs no register if it is dead before the next one comes.
     void leave_results_in_r4() {
         const std::vector<Point> starts = block_starts(function_);
@@ -272,7 +199,7 @@ void allocate_with(Function& function, const Liveness& liveness, Remarks& remark
         remarks.add({}, "too few registers are free to keep every coalesced value in one place");
         locations = allocator.place_values();
     }
-    allocator.lend_scratch_registers(*locations);
+    lend_scratch_registers(function, allocator.webs(), *locations);
     std::uint32_t slot_count = 0;
     for (const Location location : *locations) {
         if (location.is_slot()) slot_count = std::max(slot_count, location.index + 1);

@@ -24,13 +24,13 @@ constexpr std::size_t room_to_coalesce = 2;
 
 class Spiller {
 public:
-    Spiller(Function& function, const ControlFlow& flow, std::size_t limit, Remarks& remarks)
+    Spiller(Function& function, const ControlFlow& flow, Liveness liveness, std::size_t limit, Remarks& remarks)
         : function_(function),
           flow_(flow),
           remarks_(remarks),
           names_(function),
           limit_(limit),
-          liveness_(function, flow),
+          liveness_(std::move(liveness)),
           pressures_(peak_pressures(function, liveness_)),
           next_uses_(function, flow, liveness_),
           held_(function.value_count),
@@ -254,12 +254,18 @@ Changed spill(Function& function, Remarks& remarks) {
     split_critical_edges(function);
     const ControlFlow flow(function);
     const std::size_t limit = allocatable_registers(function, false).size();
-    const auto fits = [&] { return std::ranges::max(peak_pressures(function, Liveness(function, flow))) <= limit; };
-    if (fits()) return Changed::no;
+    const auto fits = [&](const Liveness& liveness) {
+        return std::ranges::max(peak_pressures(function, liveness)) <= limit;
+    };
+    Liveness liveness(function, flow);
+    if (fits(liveness)) return Changed::no;
 
-    recompute_where_crowded(function, Liveness(function, flow), limit, remarks);
-    if (!fits())
-        Spiller(function, flow, allocatable_registers(function, true).size() - room_to_coalesce, remarks).run();
+    recompute_where_crowded(function, liveness, limit, remarks);
+    liveness = Liveness(function, flow);
+    if (!fits(liveness))
+        Spiller(function, flow, std::move(liveness), allocatable_registers(function, true).size() - room_to_coalesce,
+                remarks)
+            .run();
     return Changed::yes;
 }
 

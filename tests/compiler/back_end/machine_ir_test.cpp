@@ -26,7 +26,8 @@ TEST(MachineIr, EveryStageOfEveryBenchmarkPrintsAsItParses) {
             const std::string text =
                 compiler::compile_to_machine_ir(*runtime::read_source(launch.source), options).output;
             std::string printed;
-            for (const mir::Function& variant : mir::parse(text, "k.mir")) printed += (printed.empty() ? "" : "\n") + mir::print(variant);
+            for (const mir::Function& variant : mir::parse(text, "k.mir"))
+                printed += (printed.empty() ? "" : "\n") + mir::print(variant);
             EXPECT_EQ(printed, text) << path << " after " << stop;
         }
     }
