@@ -41,11 +41,14 @@ enum class Tiling : std::uint8_t {
     columns,
     /// A tile is one work-item, and a team is one QPU. The lanes hold the components of its vectors.
     items,
+    /// As `rows`, but each lane runs two work-items: (16x + i, 2y, z) and the one below. The height must be even.
+    row_pairs,
 };
 
 /// Whether the lanes of a tile hold neighbouring work-items along this dimension, whatever the group's shape.
 [[nodiscard]] constexpr bool fills_lanes(Tiling tiling, std::uint32_t dimension) {
-    return dimension < 2 && tiling == (dimension == 0 ? Tiling::rows : Tiling::columns);
+    return dimension == 0 ? tiling == Tiling::rows || tiling == Tiling::row_pairs
+                          : dimension == 1 && tiling == Tiling::columns;
 }
 
 /// What code assumes of the range, in each dimension. The default assumes nothing.

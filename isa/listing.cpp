@@ -110,6 +110,7 @@ std::string launch_comment(const Kernel& kernel, const Variant& variant) {
     if (variant.guard.local_in_vpm) text += ", with local memory in the VPM";
     if (variant.guard.range != RangeGuard{}) text += ", for " + describe(variant.guard.range);
     if (variant.tiling == Tiling::columns) text += ", with lanes along y";
+    if (variant.tiling == Tiling::row_pairs) text += ", with two rows at a time";
     if (variant.tiling == Tiling::items) text += ", with one work-item on a QPU";
     text += "\n";
     for (std::size_t index = 0; index < variant.uniforms.size(); ++index) {

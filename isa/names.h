@@ -16,7 +16,8 @@ inline constexpr std::array<std::string_view, 10> scalar_type_names{"i8",  "u8",
 inline constexpr std::array<std::string_view, 4> parameter_kind_names{"value", "global_pointer", "constant_pointer",
                                                                       "local_pointer"};
 
-inline constexpr std::array<std::string_view, 5> tiling_names{"none", "rows", "groups", "columns", "items"};
+inline constexpr std::array<std::string_view, 6> tiling_names{"none",    "rows",  "groups",
+                                                              "columns", "items", "row_pairs"};
 
 inline constexpr std::array<std::string_view, 18> uniform_kind_names{
     "argument",      "argument_address", "work_dimensions",   "global_size",   "local_size",      "group_count",

@@ -29,7 +29,9 @@ add_library(qpulab_middle OBJECT
     uneven_loops.cpp
     words.cpp
     work_items.cpp
-    word_loads.cpp)
+    word_loads.cpp
+    pair_rows.cpp
+    polynomial.cpp)
 target_link_libraries(qpulab_middle PRIVATE qpulab_isa qpulab_llvm fmt::fmt)
 target_compile_options(qpulab_middle PRIVATE -O1)
 set_target_properties(qpulab_middle PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)

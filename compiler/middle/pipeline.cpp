@@ -14,6 +14,7 @@
 #include "compiler/middle/legal_ir.h"
 #include "compiler/middle/llvm_passes.h"
 #include "compiler/middle/loop_loads.h"
+#include "compiler/middle/pair_rows.h"
 #include "compiler/middle/passes.h"
 #include "compiler/middle/ranges.h"
 #include "compiler/middle/work_items.h"
@@ -107,6 +108,11 @@ constexpr std::array legalising_passes{
          [](Job& job) {
              if (convert_branches(job.kernel, Joins::within_loops, job.remark))
                  run_llvm_passes(job.kernel, "early-cse,instsimplify");
+         }},
+    Pass{from_level(2, "pair-rows", "Runs two rows of a stencil at once, so that they share their loads"), "",
+         [](Job& job) {
+             if (job.tiling == isa::Tiling::rows && pair_rows(job.kernel, job.guard.range, job.remark))
+                 job.tiling = isa::Tiling::row_pairs;
          }},
     Pass{from_level(2, "overlap-loads", "Unrolls short loops of loads, so that more lookups are in flight"),
          "loop-simplify", [](Job& job) { overlap_loads(job.kernel); }},

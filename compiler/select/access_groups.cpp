@@ -9,13 +9,15 @@
 #include <span>
 
 #include "compiler/frontend/frontend.h"
+#include "compiler/middle/polynomial.h"
 #include "compiler/select/lane_transposes.h"
-#include "compiler/select/polynomial.h"
 #include "compiler/select/unit_costs.h"
 #include "compiler/select/vpm_rows.h"
 
 namespace qpulab::select {
 namespace {
+
+using middle::Polynomial;
 
 /// Bounds the work for each access in a very long block.
 constexpr std::size_t furthest_move = 128;

@@ -141,6 +141,17 @@ LocalAccess MemoryOperations::local_access_of(const llvm::Instruction& instructi
     return local;
 }
 
+// Lanes past the end of a small group have the address of its last work-item. While that is active they can keep it,
+// and the TMU is spared a line.
+LaneMask MemoryOperations::with_mirrors(const LaneMask& mask, const Access& access) {
+    const LaneMask& tile = tiles_.mask();
+    if (mask.is_prefix() || !tile.idle_lanes_mirror || !tile.count.is_constant() || tile.lanes == all_ones ||
+        access.shape == Shape::varying())
+        return mask;
+    const Operand of_last = read_lane(builder_, mask.lanes, Operand::constant(tile.count.number - 1));
+    return {builder_.select(Test::is_set(tile.lanes), mask.lanes, of_last)};
+}
+
 MemoryAccess MemoryOperations::through_own_rows(const LaneMask& mask) {
     return {builder_, mask, VpmRows::own(builder_, held_.rows)};
 }
@@ -177,7 +188,7 @@ void MemoryOperations::select_load(const llvm::Instruction& load, const LaneMask
             remarks_.mirror_idle_lanes.add(builder_.origin(),
                                            "idle lanes are given another address: their own may be no good");
         }
-        values_.define(load, memory.load_by_tmu(access, extension));
+        values_.define(load, through_own_rows(with_mirrors(mask, access)).load_by_tmu(access, extension));
     } else {
         if (!plan_.cacheable_loads.contains(&load))
             remarks_.selection.add(builder_.origin(),

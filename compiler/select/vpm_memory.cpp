@@ -123,7 +123,7 @@ Operand VpmMemory::load_contiguous(const LocalAccess& local, const Part& part) {
 /// Takes a pass for each row that a lane wants.
 Operand VpmMemory::load_scattered(Operand address, const LaneMask& mask) {
     const Operand rows = row_of(address);
-    const Operand distances = builder_.sub(builder_.lane(), builder_.shr(address, 2));
+    const Operand distances = builder_.bit_and(builder_.sub(builder_.lane(), builder_.shr(address, 2)), lane_count - 1);
     const Operand result = builder_.new_variable(zero);
     const Operand wanted =
         builder_.new_variable(builder_.compute(Opcode::bit_or, rows, builder_.compute(Opcode::bit_not, mask.lanes)));
@@ -145,25 +145,15 @@ Operand VpmMemory::load_scattered(Operand address, const LaneMask& mask) {
     return builder_.snapshot(result);
 }
 
-/// Lane i gets the word of lane i - distance: each bit of that halves the 16 rotations that are in question.
+/// Lane i gets the word of lane i - distance. One comparison serves two of the 16 rotations.
 Operand VpmMemory::permute(Operand row, Operand distances) {
-    std::vector<Operand> choices;
-    for (std::uint32_t distance = 0; distance < lane_count; ++distance) {
-        const Operand turned = builder_.compute(Opcode::rotate, row, Operand::constant(distance));
-        if (distance % 2 == 0) {
-            choices.push_back(turned);
-        } else {
-            choices.back() =
-                builder_.select({Opcode::bit_and, distances, Operand::constant(1)}, turned, choices.back());
-        }
+    Operand result = builder_.compute(Opcode::rotate, row, Operand::constant(lane_count - 1));
+    for (std::uint32_t distance = lane_count - 1; distance-- > 0;) {
+        const Test wants{Opcode::sub, distances, Operand::constant(distance | 1),
+                         distance % 2 == 0 ? Condition::ns : Condition::zs};
+        result = builder_.select(wants, builder_.compute(Opcode::rotate, row, Operand::constant(distance)), result);
     }
-    for (std::uint32_t bit = 2; bit < lane_count; bit *= 2) {
-        const Test is_odd{Opcode::bit_and, distances, Operand::constant(bit)};
-        for (std::size_t pair = 0; 2 * pair < choices.size(); ++pair)
-            choices[pair] = builder_.select(is_odd, choices[2 * pair + 1], choices[2 * pair]);
-        choices.resize(choices.size() / 2);
-    }
-    return choices.front();
+    return result;
 }
 
 void VpmMemory::store(const LocalAccess& local, Operand value, const LaneMask& mask) {

@@ -68,6 +68,10 @@ std::optional<Plan> plan_variant(const isa::Variant& variant, Range range, const
     for (std::uint32_t d = 0; d < 3; ++d) {
         if (fills_lanes(plan.tiling, d)) plan.tile_count[d] = divide_up(range.global[d], lane_count);
     }
+    if (plan.tiling == isa::Tiling::row_pairs) {
+        if (range.global[1] % 2 != 0) return std::nullopt;
+        plan.tile_count[1] /= 2;
+    }
     const std::uint64_t local_rows = guard.local_in_vpm ? rows_for(variant.local_bytes) + arguments.local_rows : 0;
     const std::uint64_t wanted = std::min<std::uint64_t>(qpus / plan.team_size, volume(plan.tile_count));
     plan.teams =
@@ -123,6 +127,7 @@ std::optional<Extent> Plan::work_item(std::uint32_t program, std::uint32_t tiles
         }
         if (rest != 0) return std::nullopt;
     }
+    if (tiling == isa::Tiling::row_pairs) id[1] *= 2;
     for (std::uint32_t d = 0; d < 3; ++d) {
         if (fills_lanes(tiling, d)) id[d] = id[d] * lane_count + lane;
         if (id[d] >= range.global[d]) return std::nullopt;

@@ -49,7 +49,8 @@ struct Plan {
     [[nodiscard]] std::uint32_t tiles_to_run(std::uint32_t team) const;
     /// The coordinates of the tile with this number. The last is not wrapped.
     [[nodiscard]] isa::Extent tile_at(std::uint32_t number) const;
-    /// The global id of the work-item that a lane holds, given the value kept in DebugInfo::tiles_left.
+    /// The global id of the work-item that a lane holds, given the value kept in DebugInfo::tiles_left; of a pair, the
+    /// upper.
     [[nodiscard]] std::optional<isa::Extent> work_item(std::uint32_t program, std::uint32_t tiles_left,
                                                        std::uint32_t lane) const;
 };

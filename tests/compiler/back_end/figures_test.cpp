@@ -73,8 +73,8 @@ TEST(Coalesce, ShiftsTheTableOfShiftWindowWithOneMoveForEachEntry) {
         constexpr double passes = 16 * 6 * 8;  // groups, frames, samples
         return static_cast<double>(result.report.executed.moves) / passes;
     };
-    EXPECT_LT(moves_in_a_pass({.disabled_passes = {"local-in-vpm"}}), 25);
-    EXPECT_LT(moves_in_a_pass({}), 32);
+
+    EXPECT_LE(moves_in_a_pass({}), 24);
     EXPECT_GT(moves_in_a_pass({.disabled_passes = {"coalesce"}}), 50);
 }
 

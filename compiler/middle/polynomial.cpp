@@ -1,10 +1,10 @@
-#include "compiler/select/polynomial.h"
+#include "compiler/middle/polynomial.h"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 
 #include <algorithm>
 
-namespace qpulab::select {
+namespace qpulab::middle {
 
 Polynomial::Polynomial(const llvm::SCEV& expression) {
     int budget = 200;  // in terms, for products of sums grow exponentially
@@ -74,4 +74,4 @@ bool Polynomial::looks_negative() const {
     });
 }
 
-}  // namespace qpulab::select
+}  // namespace qpulab::middle

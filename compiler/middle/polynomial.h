@@ -9,7 +9,7 @@ namespace llvm {
 class SCEV;
 }  // namespace llvm
 
-namespace qpulab::select {
+namespace qpulab::middle {
 
 /// An address as a sum of products, modulo 2^32. Scalar evolution leaves (y + 1) * w as it is, and so cannot see that
 /// it is as far from y * w as that is from (y - 1) * w.
@@ -39,4 +39,4 @@ private:
     std::map<Product, std::uint32_t> terms_;
 };
 
-}  // namespace qpulab::select
+}  // namespace qpulab::middle
