@@ -328,20 +328,23 @@ private:
         for (llvm::Instruction* instruction : replaced_) instruction->eraseFromParent();
     }
 
-    /// Runs an instruction in the first few lanes only, and gives all of them the result that lane 0 gets.
+    /// Runs a store in the first few lanes only; or gives all lanes the result of an atomic, which `select` runs in
+    /// lane 0.
     void confine(llvm::Instruction& instruction, unsigned lanes) {
+        if (!llvm::isa<llvm::StoreInst>(instruction)) {
+            if (instruction.use_empty()) return;
+            builder_.SetInsertPoint(instruction.getNextNode());
+            llvm::Value* result = make_call(builder_, Primitive::first_lane, {&instruction});
+            instruction.replaceUsesWithIf(result, [&](const llvm::Use& use) { return use.getUser() != result; });
+            return;
+        }
         if (lanes == width_) return;
+        // LLVM must not see that two such tests agree. It would copy what lies between them into both sides, and the
+        // work-item would do that twice.
         builder_.SetInsertPoint(&instruction);
-        llvm::BasicBlock* before = instruction.getParent();
-        llvm::Instruction* end = llvm::SplitBlockAndInsertIfThen(is_below(lanes), &instruction, false);
-        llvm::BasicBlock* after = instruction.getParent();
-        instruction.moveBefore(end);
-        if (instruction.use_empty()) return;
-        llvm::PHINode* result = llvm::PHINode::Create(instruction.getType(), 2, "", after->begin());
-        builder_.SetInsertPoint(after->getFirstInsertionPt());
-        instruction.replaceAllUsesWith(make_call(builder_, Primitive::first_lane, {result}));
-        result->addIncoming(builder_.getInt32(0), before);
-        result->addIncoming(&instruction, end->getParent());
+        llvm::Value* limit = make_call(builder_, Primitive::first_lane, {builder_.getInt32(lanes)});
+        llvm::Value* is_inside = builder_.CreateICmpULT(make_call(builder_, Primitive::lane), limit);
+        instruction.moveBefore(llvm::SplitBlockAndInsertIfThen(is_inside, &instruction, false));
     }
 
     llvm::Function& kernel_;

@@ -55,11 +55,11 @@ bool MemoryOperations::select(const llvm::Instruction& instruction, const LaneMa
     } else if (llvm::isa<llvm::StoreInst>(instruction)) {
         select_store(instruction, mask);
     } else if (const auto* atomic = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
-        select_atomic(*atomic, mask);
+        select_atomic(*atomic, updaters(mask));
     } else if (primitive == middle::Primitive::compare_exchange) {
         const Operand expected = values_[instruction.getOperand(1)];
         const Operand desired = values_[instruction.getOperand(2)];
-        values_.define(instruction, update(instruction, mask, [&](Operand old) {
+        values_.define(instruction, update(instruction, updaters(mask), [&](Operand old) {
                            return builder_.select(Test::equal(old, expected), desired, old);
                        }));
     } else if (primitive == middle::Primitive::barrier) {
@@ -150,6 +150,10 @@ LaneMask MemoryOperations::with_mirrors(const LaneMask& mask, const Access& acce
         return mask;
     const Operand of_last = read_lane(builder_, mask.lanes, Operand::constant(tile.count.number - 1));
     return {builder_.select(Test::is_set(tile.lanes), mask.lanes, of_last)};
+}
+
+LaneMask MemoryOperations::updaters(const LaneMask& mask) {
+    return plan_.runs_one_item ? first_lanes(builder_, 1) : mask;
 }
 
 MemoryAccess MemoryOperations::through_own_rows(const LaneMask& mask) {

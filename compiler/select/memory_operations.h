@@ -53,6 +53,7 @@ private:
     [[nodiscard]] bool is_in_vpm(const llvm::Instruction& instruction) const;
     LocalAccess local_access_of(const llvm::Instruction& instruction);
     LaneMask with_mirrors(const LaneMask& mask, const Access& access);
+    LaneMask updaters(const LaneMask& mask);
     MemoryAccess through_own_rows(const LaneMask& mask);
     StoreQueue* queue_for(const llvm::Instruction& store);
     void flush_for(const llvm::Instruction& instruction);

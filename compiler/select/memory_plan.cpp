@@ -36,6 +36,7 @@ MemoryPlan plan_memory(const KernelFacts& facts, const isa::Variant& variant, co
                        ChoiceRemarks& remarks) {
     MemoryPlan plan;
     plan.cacheable_loads = find_cacheable_loads(facts.order, facts.evolution);
+    plan.runs_one_item = variant.tiling == isa::Tiling::items;
     plan.combines_atomics = choices.combine_atomics;
     if (choices.fold_offsets) plan.field_loads = find_field_loads(facts.order, facts.sources, remarks.fold_offsets);
     if (choices.loads != compiler::LoadPath::dma) plan.tmu_loads = plan.cacheable_loads;

@@ -18,6 +18,7 @@ struct MemoryPlan {
     std::vector<QueuedStore> queued_stores;
     std::vector<DeferredAtomics> deferred_atomics;
     bool combines_atomics = false;
+    bool runs_one_item = false;  ///< The lanes are not work-items, so only the first makes an atomic update.
 };
 
 [[nodiscard]] MemoryPlan plan_memory(const KernelFacts& facts, const isa::Variant& variant, const Choices& choices,

@@ -61,8 +61,7 @@ TEST(MergeConstants, SpillsNothingInAKernelWithMoreConstantsThanRegisters) {
     EXPECT_EQ(results[0].report.code.spills, 0);
 }
 
-// Twenty of them shift the table and take the sample in. Most of the rest belong to the exchange through local memory:
-// choices among rotations if that is in the VPM, and copies to rotate addresses from if it is not.
+// Twenty of them shift the table and take the sample in.
 TEST(Coalesce, ShiftsTheTableOfShiftWindowWithOneMoveForEachEntry) {
     const runtime::LaunchFile launch = benchmark("shift_window");
     const auto moves_in_a_pass = [&](const compiler::Options& options) {

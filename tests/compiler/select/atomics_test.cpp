@@ -7,8 +7,10 @@ using ::testing::HasSubstr;
 
 KernelText updating(const std::string& body, int most = 255, int words = 256, const std::string& key_type = "uint") {
     return {fmt::format("kernel void k(global const {}* keys, global int* table, global int* out) {{"
-                        " int i = get_global_id(0), v = i * 2654435761u; uint key = keys[i]; {} }}", key_type, body),
-            fmt::format("global = [600]\nargs = {{ keys = {}, table = {}, out = {{ count = 600 }} }}", random_words(600, most), random_words(words))};
+                        " int i = get_global_id(0), v = i * 2654435761u; uint key = keys[i]; {} }}",
+                        key_type, body),
+            fmt::format("global = [600]\nargs = {{ keys = {}, table = {}, out = {{ count = 600 }} }}",
+                        random_words(600, most), random_words(words))};
 }
 
 const compiler::Options not_deferred{.disabled_passes = {"defer-atomics"}};
@@ -23,16 +25,20 @@ const std::string every_kind = R"(
 
 TEST(CombineAtomics, GivesTheSameTotalsForEveryOperationWithFewerTransfers) {
     for (const std::string place : {"3", "key % 8"}) {
-        const Comparison run = compare_pass("combine-atomics", updating("\n#define AT " + place + every_kind), not_deferred);
+        const Comparison run =
+            compare_pass("combine-atomics", updating("\n#define AT " + place + every_kind), not_deferred);
         EXPECT_LT(run.with.dma_stores, run.without.dma_stores);
     }
 }
 
 TEST(CombineAtomics, GivesEachWorkItemATicketOfItsOwn) {
     const auto taking_tickets = [](const std::string& counter) {
-        const std::string source = fmt::format("kernel void k(global int* counters, global int* out) {{ int i = get_global_id(0), c = {};"
-                                               " if (i % 5) out[600 * c + atomic_add(counters + c, 1)] = 1; }}", counter);
-        return compare_pass("combine-atomics", {source, "global = [600]\nargs = { counters = { count = 3 }, out = { count = 1800 } }"});
+        const std::string source = fmt::format(
+            "kernel void k(global int* counters, global int* out) {{ int i = get_global_id(0), c = {};"
+            " if (i % 5) out[600 * c + atomic_add(counters + c, 1)] = 1; }}",
+            counter);
+        return compare_pass("combine-atomics",
+                            {source, "global = [600]\nargs = { counters = { count = 3 }, out = { count = 1800 } }"});
     };
     EXPECT_EQ(taking_tickets("1").with.dma_loads, 38);
     const Comparison by_lane = taking_tickets("i % 3");
@@ -40,7 +46,8 @@ TEST(CombineAtomics, GivesEachWorkItemATicketOfItsOwn) {
 }
 
 TEST(CombineAtomics, UpdatesAdjacentWordsWithOneTransferWhateverTheOperation) {
-    const Comparison run = compare_pass("combine-atomics", updating("out[i] = atomic_xchg(table + i, v) + atomic_cmpxchg(table + i, v, i);", 9, 600));
+    const Comparison run = compare_pass(
+        "combine-atomics", updating("out[i] = atomic_xchg(table + i, v) + atomic_cmpxchg(table + i, v, i);", 9, 600));
     EXPECT_EQ(run.with.dma_loads, 2 * 38);
     EXPECT_EQ(run.without.dma_loads, 2 * 600);
 }
@@ -48,6 +55,25 @@ TEST(CombineAtomics, UpdatesAdjacentWordsWithOneTransferWhateverTheOperation) {
 TEST(CombineAtomics, LetsLanesTakeTurnsToExchangeOneWord) {
     const Comparison run = compare_pass("combine-atomics", updating("atomic_add(out, atomic_xchg(table, 5));"));
     EXPECT_THAT(run.remarks, HasSubstr("not combined"));
+}
+
+TEST(VectorMapping, DoesWhatLiesBetweenTwoAtomicsOrNarrowStoresOnce) {
+    expect_matches_pocl(KernelText{R"(
+        kernel void k(global int* own, global int16* wide, global int4* narrow) {
+            int i = get_global_id(0);
+            own += 4 * i;
+            int before = own[0];
+            atomic_add(own, 5);
+            own[1] += 1;
+            atomic_add(own + 2, 7);
+            narrow[2 * i] = (int4)(1, 2, 3, i);
+            own[3] += 1;
+            narrow[2 * i + 1] = (int4)(i, 5, 6, 7);
+            wide[i] += own[0] - before;
+        })",
+                                   "global = [3]\nargs = { own = { count = 12, fill = 'iota' }, wide = { count = 3 }, "
+                                   "narrow = { count = 6 } }"},
+                        {{.lanes = compiler::LaneUse::vector}});
 }
 
 TEST(DeferAtomics, UpdatesACounterOnceForEachQpu) {
@@ -66,7 +92,8 @@ TEST(DeferAtomics, UpdatesWordsBeyondTheTableAtOnce) {
 }
 
 TEST(DeferAtomics, RefusesAWordThatIsReadOrUpdatedInAnotherWay) {
-    for (const char* body : {"atomic_inc(table + key); out[i] = table[255] < 0;", "atomic_or(table + key, 1); atomic_and(table + i % 9, ~2);"}) {
+    for (const char* body : {"atomic_inc(table + key); out[i] = table[255] < 0;",
+                             "atomic_or(table + key, 1); atomic_and(table + i % 9, ~2);"}) {
         const Comparison run = compare_pass("defer-atomics", updating(body, 200));
         EXPECT_EQ(run.with.dma_stores, run.without.dma_stores);
         EXPECT_THAT(run.remarks, HasSubstr("may touch the same word"));
