@@ -31,7 +31,8 @@ add_library(qpulab_middle OBJECT
     work_items.cpp
     word_loads.cpp
     pair_rows.cpp
-    polynomial.cpp)
+    polynomial.cpp
+    chosen_variables.cpp)
 target_link_libraries(qpulab_middle PRIVATE qpulab_isa qpulab_llvm fmt::fmt)
 target_compile_options(qpulab_middle PRIVATE -O1)
 set_target_properties(qpulab_middle PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)

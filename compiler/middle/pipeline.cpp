@@ -9,6 +9,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "compiler/middle/chosen_variables.h"
 #include "compiler/middle/inline.h"
 #include "compiler/middle/lane_costs.h"
 #include "compiler/middle/legal_ir.h"
@@ -101,6 +102,8 @@ constexpr std::array legalising_passes{
     Pass{from_level(1, "select-from-arrays", "Keeps small private arrays in registers, and indexes them by selects"),
          "",
          [](Job& job) {
+             if (access_chosen_variables(job.kernel))
+                 run_llvm_passes(job.kernel, "adce,sroa<modify-cfg>,early-cse," COMBINE);
              if (select_from_arrays(job.kernel, job.remark))
                  run_llvm_passes(job.kernel, "adce,sroa<modify-cfg>,early-cse," COMBINE);
          }},

@@ -19,7 +19,9 @@ std::string launch_test_name(const ::testing::TestParamInfo<LaunchPath>& info) {
 
 class BenchKernel : public ::testing::TestWithParam<LaunchPath> {};
 
-TEST_P(BenchKernel, MatchesPocl) { testing::expect_matches_pocl(GetParam()); }
+TEST_P(BenchKernel, MatchesPocl) {
+    testing::expect_matches_pocl(GetParam(), {{.level = 0}, {.level = 1}, {.level = 2}, {.level = 3}});
+}
 
 INSTANTIATE_TEST_SUITE_P(Kernels, BenchKernel, ::testing::ValuesIn(testing::launch_files_in("bench")),
                          launch_test_name);

@@ -80,5 +80,24 @@ TEST(Speculation, IndexesArraysInRegisters) {
                   12345 * sorted[id % 7];)");
 }
 
+TEST(SelectFromArrays, KeepsTheArrayOfAnUnrolledInsertionSortInRegisters) {
+    const auto runs = expect_matches_pocl(
+        KernelText{
+            R"(
+        kernel void k(global const int* in, global int* out) {
+            int i = get_global_id(0), a[9];
+            for (int j = 0; j < 9; j++) a[j] = in[i + j];
+            for (int j = 1; j < 9; j++) {
+                int v = a[j], m = j;
+                for (; m > 0 && a[m - 1] > v; m--) a[m] = a[m - 1];
+                a[m] = v;
+            }
+            out[i] = a[4];
+        })",
+            "global = [40]\nargs = { in = { count = 48, fill = 'random', min = 0, max = 99 }, out = { count = 40 } }"},
+        {{}});
+    EXPECT_EQ(runs[0].report.results.dma_loads, 0);
+}
+
 }  // namespace
 }  // namespace qpulab::testing
