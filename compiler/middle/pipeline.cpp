@@ -176,8 +176,13 @@ void run_passes(std::span<const Pass> passes, Job& job, const PassControl& contr
     for (const Pass& pass : passes) {
         if (!pass.description.optional || control.is_on(pass.description)) {
             job.remark = remarks_of(pass.description, control);
+            const unsigned size_before = job.kernel.getInstructionCount();
             if (!pass.llvm_passes.empty()) run_llvm_passes(job.kernel, pass.llvm_passes);
             if (pass.run != nullptr) pass.run(job);
+            if (const unsigned size = job.kernel.getInstructionCount();
+                pass.description.optional && size != size_before)
+                job.remark(*job.kernel.back().getTerminator(),
+                           fmt::format("the kernel goes from {} operations to {}", size_before, size));
             if (control.verify_each) verify_after(pass.description.name, job.kernel);
         }
         if (control.after) control.after(pass.description, job.kernel);

@@ -17,8 +17,13 @@ constexpr std::array short_factor_marks{"qpulab.short_left", "qpulab.short_right
 
 llvm::Value* cheaper_form(llvm::Instruction& instruction) {
     using namespace llvm::PatternMatch;
-    // The chip's sum would only lose the sign of a zero, or a denormal that counts as zero anyway.
-    if (llvm::Value* term = nullptr; match(&instruction, m_FAdd(m_Value(term), m_AnyZeroFP()))) return term;
+    // Adding zero only tidies a negative zero, a denormal or a NaN, and the chip's next addition does that too.
+    const auto adds = [](const llvm::User* user) {
+        return match(user, m_FAdd(m_Value(), m_Value())) && !match(user, m_FAdd(m_Value(), m_AnyZeroFP()));
+    };
+    if (llvm::Value* term = nullptr;
+        match(&instruction, m_FAdd(m_Value(term), m_AnyZeroFP())) && llvm::all_of(instruction.users(), adds))
+        return term;
 
     auto* extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&instruction);
     const auto is_not_negative = [&](const llvm::Value* value) {

@@ -10,7 +10,8 @@ class Function;
 
 namespace qpulab::middle {
 
-/// Drops additions of a float zero, and makes minima and maxima signed, as the chip's are, where that is the same.
+/// Drops an addition of a float zero that another follows, and makes minima and maxima signed, as the chip's are, where
+/// that is the same.
 void use_cheaper_operations(llvm::Function& kernel);
 
 /// Marks the factors that scalar evolution shows to fit the 24-bit multiplier. The product stays a `mul`, so that

@@ -1,5 +1,7 @@
 #include "compiler/passes/fuse_moves.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <span>
 
@@ -72,7 +74,7 @@ void fuse_last(Operations operations, const RegisterSet& live_after) {
 
 }  // namespace
 
-Changed fuse_moves(Function& function, Remarks& /*remarks*/) {
+Changed fuse_moves(Function& function, Remarks& remarks) {
     const std::vector<RegisterSet> at_starts = live_at_starts(function);
     std::size_t removed = 0;
     for (Block& block : function.blocks) {
@@ -89,6 +91,7 @@ Changed fuse_moves(Function& function, Remarks& /*remarks*/) {
         removed += std::erase_if(block.instructions,
                                  [](const Instruction& operation) { return operation.opcode == Opcode::nop; });
     }
+    if (removed != 0) remarks.add({}, fmt::format("moves fused into the operations that feed them: {}", removed));
     return changed_if(removed != 0);
 }
 

@@ -9,7 +9,6 @@
 namespace qpulab::select {
 namespace {
 
-constexpr double passes_of_an_inner_loop = 8;
 constexpr double upkeep_of_a_loop = 8;
 
 double instructions_for(const llvm::BasicBlock& block) {
@@ -44,7 +43,7 @@ KernelFacts::KernelFacts(const BlockOrder& blocks, const Divergence& shapes, llv
     for (Place place = 0; place < order.end(); ++place) {
         double work = instructions_for(order.block(place));
         for (const llvm::Loop* loop = order.loop_of(place);;
-             loop = loop->getParentLoop(), work *= passes_of_an_inner_loop) {
+             loop = loop->getParentLoop(), work *= costs::passes_of_a_loop) {
             work_.try_emplace(loop, upkeep_of_a_loop).first->second += work;
             if (loop == nullptr) break;
         }

@@ -3,9 +3,11 @@
 // Each block that needs its own lane mask has a variable for it, and so has each phi. An edge assigns them: plainly
 // when no lanes can be waiting at its target, and otherwise only in the lanes that take it.
 
+#include <fmt/core.h>
 #include <llvm/IR/Instructions.h>
 
 #include "compiler/middle/loop_analyses.h"
+#include "compiler/select/local_costs.h"
 #include "compiler/select/memory_operations.h"
 #include "compiler/select/variables.h"
 
@@ -171,6 +173,28 @@ struct Analyses {
     Divergence divergence;
 };
 
+bool has_team(const middle::LegalKernel& legal) {
+    return !legal.guard.local_size || isa::volume(*legal.guard.local_size) > isa::lane_count;
+}
+
+/// Why local memory is better left out of the VPM, if it is.
+std::optional<std::string> obstacle_to_vpm(const middle::LegalKernel& legal, Analyses& analyses, Function scratch) {
+    const MemoryLayout layout(*legal.function, scratch);
+    if (scratch.variant.local_bytes >= isa::vpm_rows * isa::vpm_row_bytes)
+        return "the __local variables are larger than the VPM";
+    if (!has_team(legal)) return std::nullopt;
+    const SourceMap sources(analyses.order, scratch.variant.debug.files);
+    LanePatterns patterns(analyses.divergence, layout, legal.guard.local_size);
+    Builder builder(scratch);
+    const auto [in_vpm, in_memory] =
+        estimate_local_costs({analyses.order, analyses.divergence, analyses.loops.evolution, sources}, patterns,
+                             {builder, patterns.live_lanes(), true});
+    if (in_vpm <= in_memory) return std::nullopt;
+    return fmt::format(
+        "left in memory: scattered writes would hold the mutex for about {:.0f} clocks, where DMA takes {:.0f}", in_vpm,
+        in_memory);
+}
+
 Function select_variant(const middle::LegalKernel& legal, Analyses& analyses, Function function, const Choices& choices,
                         ChoiceRemarks& remarks) {
     const BlockOrder& order = analyses.order;
@@ -185,10 +209,9 @@ Function select_variant(const middle::LegalKernel& legal, Analyses& analyses, Fu
     TileLoop tiles(builder, legal, choices.mirror_idle_lanes);
     Values values(builder, tiles, layout);
     std::optional<LocalInVpm> local;
-    if (const std::optional<isa::Extent>& size = legal.guard.local_size; function.variant.guard.local_in_vpm) {
-        const LanePatterns patterns(analyses.divergence, layout, size);
-        local.emplace(patterns,
-                      VpmMemory(builder, patterns.live_lanes(), !size || isa::volume(*size) > isa::lane_count));
+    if (function.variant.guard.local_in_vpm) {
+        const LanePatterns patterns(analyses.divergence, layout, legal.guard.local_size);
+        local.emplace(patterns, VpmMemory(builder, patterns.live_lanes(), has_team(legal)));
     }
     MemoryOperations memory(builder, values, tiles, analyses.divergence, plan, held, local ? &*local : nullptr,
                             remarks);
@@ -220,13 +243,13 @@ std::vector<Function> select_instructions(const middle::LegalKernel& legal, cons
     std::vector<Function> variants;
     if (choices.local_in_vpm && guard.distinct_buffers && legal.tiling == isa::Tiling::groups &&
         uses_local_memory(laid_out)) {
-        if (laid_out.variant.local_bytes < isa::vpm_rows * isa::vpm_row_bytes) {
+        if (const std::optional<std::string> obstacle = obstacle_to_vpm(legal, analyses, blank)) {
+            remarks.local_in_vpm.add({}, *obstacle);
+        } else {
             Function in_vpm = blank;
             in_vpm.variant.guard.local_in_vpm = true;
             variants.push_back(select_variant(legal, analyses, std::move(in_vpm), choices, remarks));
             if (choices.has_general_variant && always_fits_vpm(laid_out)) return variants;
-        } else {
-            remarks.local_in_vpm.add({}, "the __local variables are larger than the VPM");
         }
     }
     ChoiceRemarks unwanted;

@@ -1,5 +1,6 @@
 #include "compiler/select/struct_fields.h"
 
+#include <fmt/core.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DataLayout.h>
 #include <llvm/IR/Instructions.h>
@@ -34,6 +35,8 @@ FieldLoads find_field_loads(const BlockOrder& order, const SourceMap& sources, m
                             "read from memory: other fields hold all the registers that can be spared");
             } else {
                 words.insert(word);
+                remarks.add(sources.origin_of(*load),
+                            fmt::format("the field at byte {} is read from the uniforms", offset.getZExtValue()));
                 fields[load] = {isa::UniformKind::argument, word.first,
                                 static_cast<std::uint32_t>(offset.getZExtValue())};
             }

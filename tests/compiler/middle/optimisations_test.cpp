@@ -131,7 +131,8 @@ TEST(FitUnrolling, StopsAtTheCacheUnlessGivenACountOrAnArray) {
 TEST(CheapenOperations, UsesSignedExtremesOnlyOfValuesWithNoSign) {
     EXPECT_EQ(with_body("out[ID] = min((uint)in[ID] >> 1, 255u);").count("umin"), 0);
     EXPECT_EQ(with_body("out[ID] = min((uint)in[ID], 255u);").count("umin"), 1);
-    EXPECT_EQ(with_body("out[ID] = as_int(as_float(in[ID]) + 0.0f);").count("fadd"), 0);
+    EXPECT_EQ(with_body("out[ID] = as_int(as_float(in[ID]) + 0.0f);").count("fadd"), 1);
+    EXPECT_EQ(with_body("out[ID] = as_int(as_float(in[ID]) + 0.0f + as_float(in[0]));").count("fadd"), 1);
 }
 
 TEST(ShareWords, CutsNeighbouringBytesFromOneLoad) {

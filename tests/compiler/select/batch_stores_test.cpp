@@ -7,8 +7,10 @@ using ::testing::HasSubstr;
 
 KernelText storing(const std::string& body, const std::string& range, int step = 0, const std::string& type = "int") {
     return {fmt::format("kernel void k(global {0}* p, global {0}* q, int step) {{"
-                        " int i = get_global_id(1) * get_global_size(0) + get_global_id(0); {1} }}", type, body),
-            fmt::format("global = {}\nargs = {{ p = {{ count = 60000, fill = 7 }}, q = {}, step = {} }}", range, random_words(4000, 100), step)};
+                        " int i = get_global_id(1) * get_global_size(0) + get_global_id(0); {1} }}",
+                        type, body),
+            fmt::format("global = {}\nargs = {{ p = {{ count = 60000, fill = 7 }}, q = {}, step = {} }}", range,
+                        random_words(4000, 100), step)};
 }
 
 TEST(BatchStores, SendsFourTilesAtATimeAndGainsByIt) {
@@ -21,7 +23,8 @@ TEST(BatchStores, SendsFourTilesAtATimeAndGainsByIt) {
 }
 
 TEST(BatchStores, WritesAllOfARangeThatEndsWithinATileOrABatch) {
-    for (const char* range : {"[1]", "[200]", "[1001]", "[40, 50]", "[48, 41]"}) compare_pass("batch-stores", storing("p[i] = i; q[i] += 2;", range));
+    for (const char* range : {"[1]", "[200]", "[1001]", "[40, 50]", "[48, 41]"})
+        compare_pass("batch-stores", storing("p[i] = i; q[i] += 2;", range));
 }
 
 TEST(BatchStores, LeavesIdleLanesAlone) {
@@ -36,7 +39,8 @@ TEST(BatchStores, FollowsAnyStepOfALoop) {
 
 TEST(BatchStores, EmptiesTheQueueBeforeALoadThatMayNeedIt) {
     const Comparison run = compare_pass(
-        "batch-stores", storing("for (int j = 0; j < step; ++j) p[j * 192 + i] = j + i; q[i] = p[(step - 1) * 192 + i];", "[192]", 7));
+        "batch-stores",
+        storing("for (int j = 0; j < step; ++j) p[j * 192 + i] = j + i; q[i] = p[(step - 1) * 192 + i];", "[192]", 7));
     EXPECT_LT(run.with.dma_stores, run.without.dma_stores);
 }
 
@@ -48,13 +52,18 @@ TEST(BatchStores, BatchesEachOfSeveralPlanesThatAreTooFarApartToCombine) {
 }
 
 TEST(BatchStores, RefusesALoopThatReadsItsOwnStores) {
-    const Comparison run = compare_pass("batch-stores", storing("for (int j = 1; j < 50; ++j) p[j * 192 + i] = p[(j - step) * 192 + i] + j;", "[192]", 1));
+    const Comparison run =
+        compare_pass("batch-stores",
+                     storing("for (int j = 1; j < 50; ++j) p[j * 192 + i] = p[(j - step) * 192 + i] + j;", "[192]", 1));
     EXPECT_EQ(run.with.dma_stores, run.without.dma_stores);
     EXPECT_THAT(run.remarks, HasSubstr("needs each row to be in memory"));
 }
 
 TEST(BatchStores, RefusesAKernelThatIsBusyAnyway) {
-    const Comparison run = compare_pass("batch-stores", storing("uint x = i; for (int j = 0; j < step; ++j) x = x * x / (j + 1u) + x % (i + 1u); p[i] = x;", "[384]", 9));
+    const Comparison run = compare_pass(
+        "batch-stores",
+        storing("uint x = i; for (int j = 0; j < step; ++j) x = x * x / (j + 1u) + x % (i + 1u); p[i] = x;", "[384]",
+                9));
     EXPECT_EQ(run.with.dma_stores, run.without.dma_stores);
     EXPECT_THAT(run.remarks, HasSubstr("takes longer than they do"));
 }

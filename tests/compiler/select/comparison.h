@@ -22,8 +22,10 @@ inline Comparison compare_pass(const std::string& pass, const KernelText& kernel
     off.disabled_passes.push_back(pass);
     const auto runs = expect_matches_pocl(kernel, {options, off});
     options.remarks = {pass};
-    options.guards = {{runtime::parse_launch_file("source = 'k.cl'\n" + kernel.launch, "k.toml").range.value().local, true}};
-    return {runs[0].report.results, runs[1].report.results, compiler::compile({"k.cl", kernel.source}, options).warnings};
+    options.guards = {
+        {runtime::parse_launch_file("source = 'k.cl'\n" + kernel.launch, "k.toml").range.value().local, true}};
+    return {runs[0].report.results, runs[1].report.results,
+            compiler::compile({"k.cl", kernel.source}, options).warnings};
 }
 
 inline std::filesystem::path launch_file_named(const std::string& name) {

@@ -11,9 +11,12 @@ KernelText exchanging(const std::string& type, const std::string& body, int widt
             int x = get_local_id(0), y = get_local_id(1), w = get_local_size(0), size = w * get_local_size(1);
             int me = y * w + x, id = get_group_id(0) * size + me, v = in[id];
             {}
-        }})", type, body),
-            fmt::format("global = [{}, {}]\nlocal = [{}, {}]\nargs = {{ in = {}, out = {{ count = {} }}, tile = {{ local = {} }}, n = 3 }}",
-                        14 * width, height, width, height, random_words(14 * width * height), 14 * width * height, elements)};
+        }})",
+                        type, body),
+            fmt::format("global = [{}, {}]\nlocal = [{}, {}]\nargs = {{ in = {}, out = {{ count = {} }}, tile = {{ "
+                        "local = {} }}, n = 3 }}",
+                        14 * width, height, width, height, random_words(14 * width * height), 14 * width * height,
+                        elements)};
 }
 
 TEST(LocalInVpm, ServesEveryPatternOfLoadsWithNoDma) {
@@ -40,10 +43,13 @@ TEST(LocalInVpm, StoresOfEveryPatternAndWidthLeaveTheRestOfTheirRows) {
         if (v & 4) tile[3 * size + 3 - me] = v + 2;
         if (me == size / 2) tile[3 * size + 5] = v;
         barrier(CLK_LOCAL_MEM_FENCE);
-        out[id] = tile[me] + 3 * tile[size + me] + 5 * tile[2 * size + me] + 7 * tile[3 * size + me % 8];)";
+        for (int j = 0; j < n; ++j) v += tile[(v & 255) % size];
+        out[id] = v + tile[me] + 3 * tile[size + me] + 5 * tile[2 * size + me] + 7 * tile[3 * size + me % 8];)";
     for (const char* type : {"int", "short", "uchar"}) {
         for (const auto& [width, height] : {std::pair(12, 1), {8, 6}})
-            EXPECT_EQ(compare_pass("local-in-vpm", exchanging(type, body, width, height, 3 * width * height + 8)).with.dma_loads, 0);
+            EXPECT_EQ(compare_pass("local-in-vpm", exchanging(type, body, width, height, 3 * width * height + 8))
+                          .with.dma_loads,
+                      0);
     }
 }
 
@@ -63,6 +69,16 @@ TEST(LocalInVpm, KeepsAtomicsAtomicAcrossTheQpusOfAGroup) {
         barrier(CLK_LOCAL_MEM_FENCE);
         out[id] = tile[me % 20];)";
     EXPECT_EQ(compare_pass("local-in-vpm", exchanging("int", body, 100, 1, 20)).with.dma_loads, 0);
+}
+
+TEST(LocalInVpm, RefusesScatteredWritesThatWouldQueueForTheMutex) {
+    const std::string body =
+        "for (int j = 0; j < n; ++j) tile[me * 7 % size + j * size] = v; barrier(CLK_LOCAL_MEM_FENCE); out[id] = "
+        "tile[me];";
+    const Comparison run = compare_pass("local-in-vpm", exchanging("int", body, 48, 1, 144));
+    EXPECT_EQ(run.with.cycles, run.without.cycles);
+    EXPECT_THAT(run.remarks, HasSubstr("left in memory"));
+    EXPECT_EQ(compare_pass("local-in-vpm", exchanging("int", body, 16, 1, 48)).with.dma_loads, 0);
 }
 
 TEST(LocalInVpm, StartsFewerGroupsToFitAndThenGivesWayToMemory) {

@@ -48,9 +48,10 @@ TEST(TransposeLanes, SharesLinesBetweenTheLookupsOfNeighbours) {
 }
 
 TEST(TransposeLanes, LooksUpNothingOutsideTheBufferForIdleLanes) {
-    const Comparison run = compare_pass(
-        "transpose-lanes",
-        with_fields("int", 1, "if (v < 8000) sum = in[v] + (in[v + 1] ^ in[v + 2]) - in[v + 3];", 201), by_items);
+    const Comparison run =
+        compare_pass("transpose-lanes",
+                     with_fields("int", 1, "if (v < 8000) sum = in[v] + (in[v + 1] ^ in[v + 2]) - in[v + 3];", 201),
+                     {.disabled_passes = {"if-convert"}});
     EXPECT_THAT(run.remarks, HasSubstr("for one another"));
 }
 

@@ -14,12 +14,12 @@ std::uint64_t sum_of(const Json& entries, const std::string& pointer) {
 }
 
 TEST(Profile, GivesEveryClockToALineAnInstructionAndACauseAndChangesNone) {
-    for (const char* name : {"saxpy", "histogram", "reduce_sum"}) {
+    for (const auto& [name, qpus] : {std::pair("saxpy", 12), {"histogram", 4}, {"reduce_sum", 12}}) {
         const ProcessResult run = qpulab({"run", bench_launch(name), "--profile", "--json"});
         ASSERT_THAT(run, Succeeds());
         Json report = json_of(run);
         const Json profile = report["profile"];
-        const std::uint64_t clocks = 12 * report["cycles"].get<std::uint64_t>();
+        const std::uint64_t clocks = qpus * report["cycles"].get<std::uint64_t>();
         EXPECT_EQ(profile["clocks"], clocks);
         for (const char* view : {"lines", "instructions"}) {
             EXPECT_EQ(sum_of(profile[view], "/clocks") + profile["idle"].get<std::uint64_t>(), clocks);
