@@ -41,7 +41,8 @@ std::optional<Polynomial> Polynomial::expand(const llvm::SCEV& expression, int& 
 }
 
 void Polynomial::add_term(const Product& product, std::uint32_t coefficient) {
-    if ((terms_[product] += coefficient) == 0) terms_.erase(product);
+    terms_[product] += coefficient;
+    if (terms_[product] == 0) terms_.erase(product);
 }
 
 Polynomial Polynomial::plus(const Polynomial& other, std::uint32_t factor) const {

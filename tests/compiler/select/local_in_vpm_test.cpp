@@ -43,7 +43,8 @@ TEST(LocalInVpm, StoresOfEveryPatternAndWidthLeaveTheRestOfTheirRows) {
         if (v & 4) tile[3 * size + 3 - me] = v + 2;
         if (me == size / 2) tile[3 * size + 5] = v;
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (int j = 0; j < n; ++j) v += tile[(v & 255) % size];
+        for (int j = 0; j < n; ++j)
+            for (int k = j; k < n; ++k) v += tile[(v & 255) % size];  // enough loads for the VPM to be chosen
         out[id] = v + tile[me] + 3 * tile[size + me] + 5 * tile[2 * size + me] + 7 * tile[3 * size + me % 8];)";
     for (const char* type : {"int", "short", "uchar"}) {
         for (const auto& [width, height] : {std::pair(12, 1), {8, 6}})
