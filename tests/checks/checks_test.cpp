@@ -89,7 +89,7 @@ TEST(UninitialisedCheck, KnowsLocalAndPrivateMemory) {
     const std::string fill = "if (me < 47) shared[me] = id; barrier(CLK_LOCAL_MEM_FENCE);\n";
     EXPECT_THAT(check_kernel(fill + "int x = shared[me % 47];\nout[id] = x;"), IsEmpty());
     EXPECT_THAT(check_kernel(fill + "int x = shared[me];\nout[id] = x;"), ElementsAre("uninitialised 4 3"));
-    EXPECT_THAT(check_kernel("int table[50]; table[me % 50] = 1;\nint x = table[id % 49];\nout[id] = x;"),
+    EXPECT_THAT(check_kernel("int table[50]; table[me % 50] = 1;\nint x = table[id % 39];\nout[id] = x;"),
                 ElementsAre("uninitialised 4 3"));
 }
 
