@@ -24,9 +24,9 @@ const std::string every_kind = R"(
     })";
 
 TEST(CombineAtomics, GivesTheSameTotalsForEveryOperationWithFewerTransfers) {
-    for (const std::string place : {"3", "key % 8"}) {
-        const Comparison run =
-            compare_pass("combine-atomics", updating("\n#define AT " + place + every_kind), not_deferred);
+    for (const char* place : {"3", "key % 8"}) {
+        const Comparison run = compare_pass(
+            "combine-atomics", updating(fmt::format("\n#define AT {}{}", place, every_kind)), not_deferred);
         EXPECT_LT(run.with.dma_stores, run.without.dma_stores);
     }
 }
