@@ -90,6 +90,7 @@ enum class UniformKind : std::uint8_t {
     local_address,      ///< Of this team's Variant::local_bytes.
     private_address,    ///< Of this program's Variant::private_bytes.
     vpm_row,            ///< The first of this program's Variant::vpm_rows.
+    printf_address,     ///< Of the launch's buffer for `printf`, which printf_buffer.h describes.
 };
 
 /// One word of a program's uniform stream. Memory that the host sets aside is aligned to 128 bytes.

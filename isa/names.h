@@ -19,10 +19,11 @@ inline constexpr std::array<std::string_view, 4> parameter_kind_names{"value", "
 inline constexpr std::array<std::string_view, 6> tiling_names{"none",    "rows",  "groups",
                                                               "columns", "items", "row_pairs"};
 
-inline constexpr std::array<std::string_view, 18> uniform_kind_names{
-    "argument",      "argument_address", "work_dimensions",   "global_size",   "local_size",      "group_count",
-    "global_offset", "tile_count",       "first_tile",        "tile_step",     "tiles_to_run",    "program_index",
-    "team_size",     "team_member",      "constants_address", "local_address", "private_address", "vpm_row"};
+inline constexpr std::array<std::string_view, 19> uniform_kind_names{
+    "argument",      "argument_address", "work_dimensions", "global_size",   "local_size",
+    "group_count",   "global_offset",    "tile_count",      "first_tile",    "tile_step",
+    "tiles_to_run",  "program_index",    "team_size",       "team_member",   "constants_address",
+    "local_address", "private_address",  "vpm_row",         "printf_address"};
 
 [[nodiscard]] constexpr std::string_view name(UniformKind kind) {
     return uniform_kind_names.at(static_cast<std::size_t>(kind));

@@ -8,6 +8,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "isa/printf_buffer.h"
 #include "support/error.h"
 
 namespace qpulab::runtime {
@@ -92,6 +93,8 @@ public:
                 return scratch_region(fmt::format("private memory of program {}", program), variant_.private_bytes);
             case UniformKind::vpm_row:
                 return program * variant_.vpm_rows;
+            case UniformKind::printf_address:
+                return printf_address();
         }
         throw std::logic_error("a uniform of no known kind");
     }
@@ -99,6 +102,8 @@ public:
     [[nodiscard]] const std::map<std::string, Address>& regions() const { return regions_; }
 
     [[nodiscard]] const std::set<Address>& scratch() const { return scratch_; }
+
+    [[nodiscard]] std::optional<Address> printf_buffer() const { return printf_buffer_; }
 
 private:
     [[nodiscard]] std::uint32_t local_vpm_address(std::uint32_t team, std::uint32_t row) const {
@@ -125,6 +130,12 @@ private:
             memory_.write(address + offset, std::as_bytes(std::span(&word, 1)));
         }
         return address;
+    }
+
+    Address printf_address() {
+        constexpr std::size_t size = isa::printf_buffer_words * sizeof(std::uint32_t);
+        if (!printf_buffer_) printf_buffer_ = region("printf's buffer", size, Bytes(size));
+        return *printf_buffer_;
     }
 
     std::uint32_t argument(const isa::Uniform& uniform, std::uint32_t team) {
@@ -160,6 +171,7 @@ private:
     std::span<const Argument> arguments_;
     std::map<std::string, Address> regions_;
     std::set<Address> scratch_;
+    std::optional<Address> printf_buffer_;
 };
 
 }  // namespace
@@ -193,6 +205,7 @@ Dispatch load_kernel(emulator::Memory& memory, const isa::Kernel& kernel, const 
     }
     Dispatch dispatch = load_code(memory, variant.code, uniforms);
     dispatch.plan = plan;
+    dispatch.printf_buffer = writer.printf_buffer();
     dispatch.scratch.assign(writer.scratch().begin(), writer.scratch().end());
     for (const auto& [name, start] : writer.regions()) dispatch.regions.push_back(start);
     return dispatch;

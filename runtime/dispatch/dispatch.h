@@ -37,6 +37,7 @@ struct Dispatch {
     std::vector<emulator::Address> uniforms;  ///< Of each program.
     std::vector<emulator::Address> regions;   ///< All the memory that was set aside for it.
     std::vector<emulator::Address> scratch;   ///< Those regions that start with no contents: local and private memory.
+    std::optional<emulator::Address> printf_buffer;  ///< If the kernel prints. It is one of the regions.
     /// If not all: they then run in rounds, each after the one before has ended.
     std::optional<std::size_t> programs_per_round;
 

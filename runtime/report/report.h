@@ -54,6 +54,7 @@ struct Report {
     std::optional<double> lanes_in_mask;
     std::vector<Diagnostic> diagnostics;
     std::vector<std::string> matched;  ///< The buffers that were as expected.
+    std::string printed;               ///< By the kernel's calls of `printf`.
     /// For a host program or a capture: the cycles of each launch.
     std::vector<emulator::Cycle> launches;
     double compile_seconds = 0;
