@@ -80,6 +80,11 @@ void write_trace(const profile::Subject& subject, const runtime::Report& report,
                                    runtime::with_commas(timeline.recorded), runtime::with_commas(timeline.cycles))));
 }
 
+/// A blank line parts it from the report.
+void print_kernel_output(const std::string& printed) {
+    if (!printed.empty()) print(printed + (printed.ends_with('\n') ? "\n" : "\n\n"));
+}
+
 std::string render_report(const Request& request, const Simulated& simulated) {
     const runtime::Report& report = simulated.result.report;
     const std::string text = (report.diagnostics.empty() ? "" : "\n") + runtime::to_text(report);
@@ -105,6 +110,7 @@ int run(const Request& request) {
         runtime::save_buffers(buffers, *request.save_folder);
     }
     if (request.trace) write_trace(*simulated.subject, report, *request.trace);
+    if (!request.json) print_kernel_output(report.printed);
     print_message(runtime::to_text(report.diagnostics));
     print(render_report(request, simulated));
     return report.failed() ? kernel_failed : success;

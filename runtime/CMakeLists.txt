@@ -11,6 +11,7 @@ qpulab_library(runtime
         capture/replay.cpp
         data/buffer.cpp
         data/npy.cpp
+        data/printf_format.cpp
         data/scalars.cpp
         debug_state.cpp
         dispatch/dispatch.cpp
@@ -22,6 +23,7 @@ qpulab_library(runtime
         launch/setting.cpp
         launch_checks.cpp
         load_program.cpp
+        printf.cpp
         report/json.cpp
         report/lane_sampler.cpp
         report/report.cpp

@@ -8,6 +8,7 @@
 #include "runtime/data/npy.h"
 #include "runtime/launch_checks.h"
 #include "runtime/load_program.h"
+#include "runtime/printf.h"
 #include "runtime/report/lane_sampler.h"
 #include "runtime/report/text.h"
 #include "runtime/vc4c/dispatch.h"
@@ -93,6 +94,15 @@ void check_expectations(const Arguments& arguments, Report& report) {
     }
 }
 
+void add_printed(const PreparedLaunch& launch, Report& report) {
+    Printed printed = read_printed(launch.machine.memory(), launch.dispatch);
+    report.printed = std::move(printed.text);
+    if (!printed.is_cut_short) return;
+    report.diagnostics.push_back({.severity = emulator::Severity::warning,
+                                  .kind = "printf-limit",
+                                  .message = "printf's buffer was full, so the output is cut short"});
+}
+
 }  // namespace
 
 PreparedLaunch prepare_launch(const LaunchFile& launch, const isa::Program& program, const SimulationOptions& options) {
@@ -132,6 +142,7 @@ RunResult finish_launch(PreparedLaunch launch) {
     report.jitter = launch.jitter;
     report.lanes_in_mask = lanes_in_mask;
     report.simulate_seconds = simulate_seconds;
+    add_printed(launch, report);
 
     std::vector<Buffer>& buffers = launch.arguments.buffers;
     for (std::size_t i = 0; i < buffers.size(); ++i) {

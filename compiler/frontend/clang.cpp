@@ -29,6 +29,13 @@ constexpr std::array fixed_arguments{
     "-D__OPENCL_VERSION__=120",
     "-D__EMBEDDED_PROFILE__=1",
     "-U__IMAGE_SUPPORT__",
+    // Clang does not declare these. One half has no alignment beyond its own.
+    "-Dvloada_half=vload_half",
+    "-Dvstorea_half=vstore_half",
+    "-Dvstorea_half_rte=vstore_half_rte",
+    "-Dvstorea_half_rtz=vstore_half_rtz",
+    "-Dvstorea_half_rtp=vstore_half_rtp",
+    "-Dvstorea_half_rtn=vstore_half_rtn",
     "-finclude-default-header",
     "-fdeclare-opencl-builtins",
     "-nostdsysteminc",

@@ -32,6 +32,7 @@ add_library(qpulab_middle OBJECT
     word_loads.cpp
     pair_rows.cpp
     polynomial.cpp
+    printf.cpp
     chosen_variables.cpp)
 target_link_libraries(qpulab_middle PRIVATE qpulab_isa qpulab_llvm fmt::fmt)
 target_compile_options(qpulab_middle PRIVATE -O1)

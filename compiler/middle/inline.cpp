@@ -12,6 +12,7 @@
 #include "compiler/middle/inline.h"
 #include "compiler/middle/passes.h"
 #include "compiler/middle/primitives.h"
+#include "compiler/middle/printf.h"
 #include "compiler/middle/work_items.h"
 
 namespace qpulab::middle {
@@ -26,12 +27,11 @@ std::string source_name(const llvm::Function& function) {
 }
 
 void accept_declaration(llvm::CallBase& call, llvm::Function& callee) {
-    if (callee.isIntrinsic()) return;
+    if (callee.isIntrinsic() || accept_printf(call)) return;
     const std::optional<Primitive> primitive = called_primitive(call);
     if (primitive && *primitive <= Primitive::tile && adopt_primitive(callee)) return;  // Keeps the call's range.
     if (!adopt_primitive(callee) && !adopt_work_item_function(callee) && !builtins::function_of_components(call)) {
         const std::string name = source_name(callee);
-        if (name == "printf") frontend::fail_at(call, "printf is not supported");
         if (name.find("_image") != std::string::npos) frontend::fail_at(call, "images are not supported");
         frontend::fail_at(call, fmt::format("'{}' is declared but not defined", name));
     }
@@ -142,6 +142,7 @@ void keep_only(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels) {
 void inline_calls(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels) {
     for (llvm::Function* kernel : kernels) kernel->removeFnAttr(llvm::Attribute::OptimizeNone);
     flatten_calls(kernels);
+    for (llvm::Function* kernel : kernels) lower_printf(*kernel);
     keep_only(module, kernels);
 }
 

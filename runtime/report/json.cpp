@@ -109,6 +109,7 @@ std::string to_json(const Report& report) {
         {"counters", Json::object()},
         {"diagnostics", Json::array()},
         {"diagnostics_not_listed", results.diagnostics_dropped},
+        {"printed", report.printed},
     };
     for (const emulator::QpuResults& qpu : results.qpus) {
         document["qpus"].push_back({{"issuing", qpu.issuing}, {"stalled", qpu.stalls.total()}, {"idle", qpu.idle}});

@@ -31,6 +31,17 @@ TEST_F(Run, SaysWhereTheCyclesWent) {
     EXPECT_EQ(result.err, "");
 }
 
+TEST_F(Run, ShowsWhatAKernelPrints) {
+    folder.write("hello.cl", R"(kernel void hello() { printf("\"item\" %d", (int)get_global_id(0)); })");
+    const std::string launch = folder.write("hello.toml", "source = 'hello.cl'\nglobal = [1]");
+    EXPECT_THAT(qpulab({"run", launch}).out, StartsWith("\"item\" 0\n\nhello: 1 work-item"));
+    EXPECT_EQ(json_of(qpulab({"run", launch, "--json"}))["printed"], "\"item\" 0");
+
+    const std::string stored = folder.path("hello.qprog");
+    ASSERT_THAT(qpulab({"compile", launch, "-o", stored}), Succeeds());
+    EXPECT_EQ(json_of(qpulab({"run", launch, "--source", stored, "--json"}))["printed"], "\"item\" 0");
+}
+
 TEST_F(Run, SaysThatItWasJittered) {
     const std::string launch = add_to_row();
     EXPECT_THAT(qpulab({"run", launch, "--jitter", "7"}).out, ::testing::ContainsRegex("Jitter +seed 7"));

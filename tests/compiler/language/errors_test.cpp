@@ -28,7 +28,8 @@ TEST(Errors, ClangsKeepTheirPositions) {
 }
 
 TEST(Errors, WhatIsNotSupportedIsNamedAtItsPosition) {
-    EXPECT_EQ(error_from("kernel void k() {\n  printf(\"hello\");\n}"), "dir/k.cl:2:3: error: printf is not supported");
+    EXPECT_EQ(error_from("struct S { int a; };\nkernel void k(struct S s) { printf(\"%d\", s); }"),
+              "dir/k.cl:2:29: error: argument 2 of printf is not a number, a vector or a pointer");
     EXPECT_EQ(error_from("int f(int);\nint g(int n) { return f(n); }\nint f(int n) { return n ? g(n - 1) : 0; }\n"
                          "kernel void k(global int* p) { *p = f(*p); }"),
               "dir/k.cl:2:23: error: recursion is not supported: 'f' is called while it is running");
@@ -57,7 +58,7 @@ TEST(Errors, CallsThatWouldInlineWithoutEndAreRefused) {
 }
 
 TEST(Errors, OnlyTheKernelAskedForMustBeSupported) {
-    const std::string text = "kernel void good() {}\nkernel void bad(image2d_t picture) { printf(\"\"); }";
+    const std::string text = "kernel void good() {}\nkernel void bad(image2d_t picture) { __builtin_trap(); }";
     EXPECT_EQ(error_from(text, {.kernel = "good"}), "no error");
     EXPECT_THAT(error_from(text, {.kernel = "god"}), AllOf(HasSubstr("unknown kernel 'god'"), HasSubstr("'good'")));
 }
