@@ -12,6 +12,8 @@ namespace qpulab::compiler {
 enum class LaneUse : std::uint8_t { automatic, items, vector };
 enum class LoadPath : std::uint8_t { automatic, tmu, dma };
 
+class Trace;
+
 struct Options {
     int level = 2;
     /// OpenCL build options, one word each: `-DN=4`, `-Iinclude`, `-cl-fast-relaxed-math`.
@@ -35,6 +37,8 @@ struct Options {
     /// The IR after these passes, and the remarks of those, go to Compiled::warnings. `all` names every pass.
     std::vector<std::string> print_after;
     std::vector<std::string> remarks;
+    /// Is told the IR and the remarks of every pass.
+    Trace* trace = nullptr;
 };
 
 }  // namespace qpulab::compiler

@@ -15,6 +15,7 @@
 #include "compiler/mir/verify.h"
 #include "compiler/regalloc/checker.h"
 #include "compiler/select/choices.h"
+#include "compiler/trace.h"
 #include "support/error.h"
 #include "support/spelling.h"
 
@@ -119,6 +120,7 @@ bool PassManager::is_on(const PassDescription& pass) const {
 void PassManager::note(const PassDescription& pass, std::string_view kernel,
                        const std::function<std::string()>& print) {
     if (pass.name == options_.stop_after) text_at_stop_ += print();
+    if (options_.trace != nullptr && pass.name != select_pass.name) options_.trace->note_ir(pass.name, print());
     if (lists(options_.print_after, pass.name) || (is_on(pass) && lists(options_.print_after, every_pass))) {
         show_ir(pass, kernel, is_on(pass) ? "" : ", which is off", print());
     }
@@ -156,6 +158,7 @@ void PassManager::note_selected(const mir::Function& function) {
         if (lists(options_.print_after, choice.description.name)) note(choice.description, function.kernel.name, print);
     }
     note(select_pass, function.kernel.name, print);
+    if (options_.trace != nullptr) options_.trace->note_selected(select_pass.name, print());
 }
 
 PassManager::Position PassManager::position_of(std::string_view name) const {
@@ -178,9 +181,14 @@ void PassManager::run(const MachinePass& pass, mir::Function& function) {
 }
 
 void PassManager::show_remarks(std::string_view pass, const mir::Function& function, const mir::Remarks& remarks) {
-    if (!asks_for(options_.remarks, pass)) return;
+    if (!asks_for(options_.remarks, pass) && options_.trace == nullptr) return;
+    std::vector<Trace::Remark> placed;
     for (const auto& [line, message] : remarks.all()) {
-        const SourcePosition position{function.variant.debug.files.at(line.file), line.line, line.column};
+        placed.push_back({{function.variant.debug.files.at(line.file), line.line, line.column}, message});
+    }
+    if (options_.trace != nullptr) options_.trace->note_remarks(pass, placed);
+    if (!asks_for(options_.remarks, pass)) return;
+    for (const auto& [position, message] : placed) {
         const std::string text = fmt::format("{} [{}]\n", format_message(position, "remark", message), pass);
         if (remarks_made_.insert(text).second) messages_ += text;
     }
@@ -205,7 +213,9 @@ void PassManager::run_to_stop(mir::Function& function) {
 
 isa::Variant PassManager::generate_code(mir::Function function) {
     const bool is_spilled = mir::has_spills(function);
+    if (options_.trace != nullptr) options_.trace->start_generating();
     if (!is_spilled) run_range(machine_passes_.begin(), position_of("spill"), function);
+    if (options_.trace != nullptr && function.stage == mir::Stage::ssa) options_.trace->note_unallocated(function);
     const bool proves = options_.verify_each && function.stage == mir::Stage::ssa && !is_spilled;
     const mir::Function original = proves ? function : mir::Function{};
     run_range(position_of("spill"), position_of("lower"), function);

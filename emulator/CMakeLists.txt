@@ -4,6 +4,7 @@ find_package(tomlplusplus REQUIRED)
 qpulab_library(emulator
     SOURCES
         alu.cpp board.cpp code_store.cpp datapath.cpp diagnostic_log.cpp dma.cpp engine.cpp issue.cpp lowering.cpp
+        inspection.cpp
         machine.cpp memory.cpp memory_system.cpp operation.cpp registers.cpp report.cpp results.cpp sfu.cpp slice.cpp
         steps.cpp synchronisation.cpp system_bus.cpp texture.cpp texture_layout.cpp tmu.cpp transfer.cpp
         uniforms.cpp units.cpp v3d_registers.cpp vpm.cpp

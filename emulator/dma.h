@@ -43,6 +43,8 @@ public:
     std::uint64_t bytes = 0;
 
 private:
+    friend class Inspection;
+
     struct Pending {
         Transfer transfer;
         Site site;

@@ -30,6 +30,7 @@ public:
     Engine(const Board& board, const MachineOptions& options, Memory memory);
 
 private:
+    friend class Inspection;
     friend class Machine;
 
     /// Leaves room in 64 bits for a time in ticks. At 250 MHz it is more than four years.

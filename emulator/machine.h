@@ -138,6 +138,8 @@ public:
     [[nodiscard]] std::optional<unsigned> mutex_holder() const;
 
 private:
+    friend class Inspection;
+
     std::unique_ptr<Engine> engine_;
 };
 

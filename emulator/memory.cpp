@@ -104,6 +104,14 @@ const std::byte* Memory::line(Address address) const {
     return page < pages_.size() && pages_[page] ? &(*pages_[page])[start % page_bytes] : zero_line.data();
 }
 
+std::size_t Memory::bytes_beyond(const Memory& copy) const {
+    std::size_t bytes = std::span(pages_).size_bytes();
+    for (std::size_t index = 0; index < pages_.size(); ++index) {
+        if (pages_[index] && (index >= copy.pages_.size() || pages_[index] != copy.pages_[index])) bytes += page_bytes;
+    }
+    return bytes;
+}
+
 std::byte* Memory::writable_line(Address address) {
     const Address start = physical(address) & ~(line_bytes - 1);
     if (!mapping_.empty())

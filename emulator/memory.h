@@ -59,6 +59,9 @@ public:
     /// The 64 bytes of the cache line that holds `address`. Valid until the next write.
     [[nodiscard]] const std::byte* line(Address address) const;
 
+    /// How much of the host's memory it takes, beyond the pages that it shares with a copy.
+    [[nodiscard]] std::size_t bytes_beyond(const Memory& copy) const;
+
 private:
     static constexpr std::uint32_t page_bytes = 1U << 16;
     using Page = std::array<std::byte, page_bytes>;

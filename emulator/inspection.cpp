@@ -1,0 +1,39 @@
+#include "emulator/inspection.h"
+
+#include "emulator/engine.h"
+
+namespace qpulab::emulator {
+
+std::vector<Cycle> Inspection::lookups(unsigned qpu, unsigned tmu) const {
+    std::vector<Cycle> arrivals;
+    for (TmuQueue queue = engine_.qpus_.at(qpu).lookups.at(tmu); queue.size() != 0; queue.pop()) {
+        arrivals.push_back(queue.front().ready);
+    }
+    return arrivals;
+}
+
+std::vector<TransferView> Inspection::transfers() const {
+    std::vector<TransferView> views;
+    for (const DmaEngine* dma : {&engine_.vdr_, &engine_.vdw_}) {
+        for (const auto& pending : dma->pending_) {
+            views.push_back({pending.transfer, pending.site, pending.next_row, pending.ends});
+        }
+    }
+    return views;
+}
+
+std::optional<Blockage> Inspection::blockage(unsigned qpu) const {
+    const Qpu& waiter = engine_.qpus_.at(qpu);
+    if (waiter.state != QpuState::blocked) return std::nullopt;
+    return Blockage{waiter.stall, waiter.awaited_semaphore, waiter.awaits_increment, engine_.describe_wait(waiter)};
+}
+
+std::size_t Inspection::bytes_beyond(const Machine& copy) const {
+    constexpr std::size_t caches = 256 << 10;
+    // A line's steps take less than the line does.
+    const std::size_t code = 2 * engine_.code_.lines().size_bytes();
+    return sizeof(Engine) + qpu_count * sizeof(Qpu) + caches + code +
+           engine_.system_.memory.bytes_beyond(copy.memory());
+}
+
+}  // namespace qpulab::emulator
