@@ -37,4 +37,5 @@ target_link_libraries(qpulab_runtime PRIVATE tomlplusplus::tomlplusplus nlohmann
 
 add_subdirectory(bench)
 add_subdirectory(board)
+add_subdirectory(opencl)
 add_subdirectory(profile)

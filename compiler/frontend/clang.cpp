@@ -16,6 +16,7 @@ namespace qpulab::frontend {
 namespace {
 
 constexpr const char* header_folder = "/<opencl>";
+constexpr const char* given_header_folder = "/<headers>";
 
 constexpr std::array fixed_arguments{
     "-triple",
@@ -62,10 +63,14 @@ constexpr std::array fixed_arguments{
     "20",
 };
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_with_opencl_header() {
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_with(std::span<const compiler::Source> headers) {
     auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
     memory->addFile(llvm::Twine(header_folder) + "/opencl-c-base.h", 0,
                     llvm::MemoryBuffer::getMemBuffer(builtins::opencl_header()));
+    for (const compiler::Source& header : headers) {
+        memory->addFile(llvm::Twine(given_header_folder) + "/" + header.path, 0,
+                        llvm::MemoryBuffer::getMemBufferCopy(header.text));
+    }
     auto overlay = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
     overlay->pushOverlay(memory);
     return overlay;
@@ -74,6 +79,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_with_opencl_header() {
 bool configure(clang::CompilerInstance& clang, const std::vector<std::string>& arguments,
                clang::DiagnosticConsumer& printer) {
     std::vector<const char*> words(fixed_arguments.begin(), fixed_arguments.end());
+    words.insert(words.end(), {"-I", given_header_folder});
     for (const std::string& argument : arguments) words.push_back(argument.c_str());
     clang::DiagnosticsEngine engine(new clang::DiagnosticIDs, new clang::DiagnosticOptions, &printer, false);
     return clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), words, engine);
@@ -82,7 +88,8 @@ bool configure(clang::CompilerInstance& clang, const std::vector<std::string>& a
 }  // namespace
 
 std::unique_ptr<llvm::Module> run_clang(const compiler::Source& source, const std::vector<std::string>& arguments,
-                                        llvm::LLVMContext& context, std::string& warnings) {
+                                        llvm::LLVMContext& context, std::string& warnings,
+                                        std::span<const compiler::Source> headers) {
     std::string messages;
     llvm::raw_string_ostream stream(messages);
     clang::TextDiagnosticPrinter printer(stream, new clang::DiagnosticOptions);
@@ -93,7 +100,7 @@ std::unique_ptr<llvm::Module> run_clang(const compiler::Source& source, const st
     if (configure(clang, arguments, printer)) {
         const std::string path = source.path.empty() ? "<source>" : source.path;
         clang.createDiagnostics(&printer, false);
-        clang.createFileManager(files_with_opencl_header());
+        clang.createFileManager(files_with(headers));
         clang.setVerboseOutputStream(llvm::nulls());
         clang.getFrontendOpts().Inputs = {clang::FrontendInputFile(path, clang::Language::OpenCL)};
         clang.getCodeGenOpts().MainFileName = path;

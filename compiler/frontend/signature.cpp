@@ -162,11 +162,23 @@ std::optional<isa::Extent> required_local_size_of(const llvm::Function& kernel) 
 
 }  // namespace
 
-isa::Kernel signature_of(const llvm::Function& kernel) {
+isa::Kernel signature_of(const llvm::Function& kernel, bool passes_over_samplers) {
     if (!kernel.getReturnType()->isVoidTy()) throw InputError(position_of(kernel), "a kernel must return void");
     isa::Kernel result{.name = kernel.getName().str(), .required_local_size = required_local_size_of(kernel)};
-    for (const llvm::Argument& argument : kernel.args()) result.parameters.push_back(parameter_for(argument));
+    for (const llvm::Argument& argument : kernel.args()) {
+        result.parameters.push_back(passes_over_samplers && is_sampler(argument)
+                                        ? isa::Parameter{.name = argument_text(argument, "kernel_arg_name")}
+                                        : parameter_for(argument));
+    }
     return result;
+}
+
+std::string argument_text(const llvm::Argument& argument, std::string_view kind) {
+    return argument_info(argument, kind).str();
+}
+
+bool is_sampler(const llvm::Argument& argument) {
+    return argument_info(argument, "kernel_arg_base_type") == "sampler_t";
 }
 
 ScalarType integer_type(std::uint32_t bytes, bool is_signed) {

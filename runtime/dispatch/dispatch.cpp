@@ -21,18 +21,6 @@ constexpr std::uint32_t scratch_alignment = 128;
 /// A QPU fetches this far past the last uniform that it reads.
 constexpr std::size_t prefetched_uniforms = 2;
 
-bool are_distinct(std::span<const Argument> arguments) {
-    std::vector<BufferArgument> buffers;
-    for (const Argument& argument : arguments) {
-        const auto* buffer = std::get_if<BufferArgument>(&argument);
-        if (buffer != nullptr && buffer->size != 0)
-            buffers.push_back({emulator::physical(buffer->address), buffer->size});
-    }
-    std::ranges::sort(buffers, {}, &BufferArgument::address);
-    const auto overlap = [](BufferArgument low, BufferArgument high) { return high.address - low.address < low.size; };
-    return std::ranges::adjacent_find(buffers, overlap) == buffers.end();
-}
-
 std::uint64_t local_rows_of(std::span<const Argument> arguments) {
     std::uint64_t rows = 0;
     for (const Argument& argument : arguments) {
@@ -175,6 +163,18 @@ private:
 };
 
 }  // namespace
+
+bool are_distinct(std::span<const Argument> arguments) {
+    std::vector<BufferArgument> buffers;
+    for (const Argument& argument : arguments) {
+        const auto* buffer = std::get_if<BufferArgument>(&argument);
+        if (buffer != nullptr && buffer->size != 0)
+            buffers.push_back({emulator::physical(buffer->address), buffer->size});
+    }
+    std::ranges::sort(buffers, {}, &BufferArgument::address);
+    const auto overlap = [](BufferArgument low, BufferArgument high) { return high.address - low.address < low.size; };
+    return std::ranges::adjacent_find(buffers, overlap) == buffers.end();
+}
 
 Address set_aside(emulator::Memory& memory, std::string name, std::uint64_t size, std::uint32_t alignment) {
     constexpr std::uint32_t clearance = (1U << 20) + emulator::line_bytes;

@@ -25,6 +25,9 @@ struct LocalArgument {
 /// The bytes of a value, a buffer that is in memory already, or the size of a `__local` array.
 using Argument = std::variant<Bytes, BufferArgument, LocalArgument>;
 
+/// Whether no two of the buffers overlap.
+[[nodiscard]] bool are_distinct(std::span<const Argument> arguments);
+
 /// Code and uniforms in the GPU's memory, ready to start.
 /// Allocates far from all else, so that an overrun lands in no other buffer and is reported. The distance is a multiple
 /// of every cache's size, so lines meet in the caches as if the buffers were neighbours.

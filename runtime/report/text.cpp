@@ -164,8 +164,7 @@ std::string to_text(const Report& report) {
                        verdict(report));
 }
 
-std::string to_text(const std::vector<Diagnostic>& diagnostics) {
-    const isa::SourceReader source = isa::source_from_disk();
+std::string to_text(const std::vector<Diagnostic>& diagnostics, const isa::SourceReader& source) {
     std::string text;
     for (const Diagnostic& diagnostic : diagnostics) text += diagnostic_text(diagnostic, source);
     return text;
