@@ -9,6 +9,7 @@
 
 #include "compiler/emit/hazards.h"
 #include "compiler/emit/lower.h"
+#include "compiler/pass_descriptions.h"
 #include "compiler/passes/arrange_blocks.h"
 #include "compiler/passes/balance_alus.h"
 #include "compiler/passes/build_constants.h"
@@ -38,13 +39,7 @@ namespace {
 
 using mir::Stage;
 
-constexpr PassDescription required(std::string_view name, std::string_view summary) {
-    return {name, summary, false, 0, Language::machine_ir};
-}
-
-constexpr PassDescription from_level(int level, std::string_view name, std::string_view summary) {
-    return {name, summary, true, level, Language::machine_ir};
-}
+using namespace on_machine_ir;
 
 constexpr std::array built_in_passes{
     MachinePass{required("build-ssa", "Puts machine IR into SSA form"), Stage::variables, passes::build_ssa},

@@ -113,6 +113,8 @@ struct DebugInfo {
     std::vector<Residence> active_lanes;
     /// For each barrier of the source, the instruction at which a QPU arrives there, and the lane mask then.
     std::vector<Residence> barriers;
+    /// Where a QPU takes turns: not zero while it plays its second member.
+    std::vector<Residence> turn;
     std::vector<std::uint32_t> spills;  ///< The instructions that store a spilled value.
 
     bool operator==(const DebugInfo&) const = default;

@@ -6,6 +6,9 @@
 // t + 2T and so on, numbered with x changing fastest. Only teams that have a tile are started. Program p is
 // member p % team_size of team p / team_size, and owns semaphore p.
 //
+// A group of more than 192 has more members than there are QPUs. In a variant that *takes turns*, a program also plays
+// member p % team_size + team_size, if the group has one. Its stream then holds the uniforms once for each member.
+//
 // The VPM holds each program's own rows, in order; then each team's local memory, if that is kept there; and in its
 // last rows a block that belongs to whoever holds the mutex. Fewer teams are started if that is the only way to fit.
 
@@ -23,7 +26,8 @@ using Extent = std::array<std::uint32_t, 3>;
     return __builtin_mul_overflow(std::uint64_t{extent[0]} * extent[1], extent[2], &product) ? UINT64_MAX : product;
 }
 
-inline constexpr std::uint32_t max_group_size = 192;
+inline constexpr std::uint32_t qpu_count = 12;
+inline constexpr std::uint32_t max_group_size = 256;
 
 /// The most VPM rows that each program can have if all 12 QPUs are to run.
 inline constexpr std::uint32_t vpm_rows_per_program = 5;
@@ -34,7 +38,7 @@ enum class Tiling : std::uint8_t {
     /// A tile is 16 work-items along x, whatever the group's shape, and a team is one QPU. Lane i of tile
     /// (x, y, z) holds work-item (16x + i, y, z), or nothing past the end of the row.
     rows,
-    /// A tile is a work-group, and a team has one QPU for every 16 of its work-items. Lane i of member m holds
+    /// A tile is a work-group, and a team has one member for every 16 of its work-items. Lane i of member m holds
     /// the work-item whose linear local id is 16m + i, or nothing past the end of the group.
     groups,
     /// As `rows`, but along y: lane i of tile (x, y, z) holds work-item (x, 16y + i, z).
@@ -84,11 +88,11 @@ enum class UniformKind : std::uint8_t {
     tile_step,     ///< The number of teams as a mixed-radix number over the tile counts: one digit of it.
     tiles_to_run,  ///< By this team; at least 1.
     program_index,
-    team_size,
+    team_size,  ///< In QPUs.
     team_member,
     constants_address,  ///< Of Variant::constants, followed by at least 4 readable bytes. Idle lanes load from it.
     local_address,      ///< Of this team's Variant::local_bytes.
-    private_address,    ///< Of this program's Variant::private_bytes.
+    private_address,    ///< Of this member's Variant::private_bytes.
     vpm_row,            ///< The first of this program's Variant::vpm_rows.
     printf_address,     ///< Of the launch's buffer for `printf`, which printf_buffer.h describes.
 };

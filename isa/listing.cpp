@@ -109,6 +109,7 @@ std::string launch_comment(const Kernel& kernel, const Variant& variant) {
     if (variant.guard.distinct_buffers) text += ", for buffers that do not overlap";
     if (variant.guard.local_in_vpm) text += ", with local memory in the VPM";
     if (variant.guard.range != RangeGuard{}) text += ", for " + describe(variant.guard.range);
+    if (variant.takes_turns) text += ", with 32 work-items on a QPU in two turns";
     if (variant.tiling == Tiling::columns) text += ", with lanes along y";
     if (variant.tiling == Tiling::row_pairs) text += ", with two rows at a time";
     if (variant.tiling == Tiling::items) text += ", with one work-item on a QPU";

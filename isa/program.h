@@ -61,12 +61,13 @@ struct Vc4cLaunch {
 struct Variant {
     Guard guard;
     Tiling tiling = Tiling::none;
+    bool takes_turns = false;  ///< Each QPU plays two members of its team.
     std::vector<std::uint64_t> code;
     std::vector<Uniform> uniforms;
     std::vector<std::uint8_t> constants;
     std::vector<std::uint32_t> relocations;         ///< Offsets of the words of `constants` to add its address to.
     std::uint32_t local_bytes = 0;                  ///< For each team, `__local` arguments not counted.
-    std::uint32_t private_bytes = 0;                ///< For each QPU: private arrays of all lanes, and spills.
+    std::uint32_t private_bytes = 0;                ///< For each member: private arrays of all lanes, and spills.
     std::uint32_t vpm_rows = vpm_rows_per_program;  ///< For each QPU.
     std::uint32_t shared_vpm_rows = 0;              ///< For the holder of the mutex.
     std::optional<RegisterCounts> peak_registers;   ///< The most that are live at once; only a compiler knows.
@@ -80,7 +81,8 @@ struct Kernel {
     std::string name;
     std::vector<Parameter> parameters;
     std::optional<Extent> required_local_size;
-    std::vector<Variant> variants;  ///< A launch takes the first whose guard holds.
+    std::vector<Variant> variants;                 ///< A launch takes the first whose guard holds.
+    std::uint32_t largest_group = max_group_size;  ///< The code may rely on it.
 
     bool operator==(const Kernel&) const = default;
 };

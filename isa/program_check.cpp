@@ -68,6 +68,7 @@ void check_debug(const Variant& variant) {
     for (const Residence& residence : debug.active_lanes) check_residence(residence, variant);
     for (const Residence& residence : debug.tiles_after) check_residence(residence, variant);
     for (const Residence& residence : debug.barriers) check_residence(residence, variant);
+    for (const Residence& residence : debug.turn) check_residence(residence, variant);
     for (const LiveRange& range : debug.live_ranges) {
         for (const LiveRange::Segment& segment : range.segments) check_residence(segment.residence, variant);
     }
@@ -92,6 +93,7 @@ void check_uniform(const Uniform& uniform, const Kernel& kernel) {
 void check_variant(const Variant& variant, const Kernel& kernel) {
     require(!variant.code.empty(), "a kernel has no code");
     check_group(variant.guard.local_size);
+    require(!variant.takes_turns || variant.tiling == Tiling::groups, "a kernel takes turns, but has no groups");
     require(std::ranges::count(variant.guard.range.multiple, 0) == 0, "a range is to be a multiple of zero");
     require(variant.vpm_rows != 0 && std::uint64_t{variant.vpm_rows} + variant.shared_vpm_rows <= vpm_rows,
             "a kernel's rows do not fit the VPM");

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "isa/instruction.h"
 #include "isa/names.h"
 #include "isa/program_check.h"
 #include "support/error.h"
@@ -29,6 +30,7 @@ void members(Is<Program> auto& x, auto key) { key("kernels", x.kernels); }
 void members(Is<Kernel> auto& x, auto key) {
     key("name", x.name)("parameters", x.parameters)("required_local_size", x.required_local_size)("variants",
                                                                                                   x.variants);
+    key.optional("largest_group", x.largest_group, qpu_count * lane_count);
 }
 void members(Is<Parameter> auto& x, auto key) { key("name", x.name)("kind", x.kind)("type", x.type); }
 void members(Is<DataType> auto& x, auto key) {
@@ -39,7 +41,7 @@ void members(Is<Variant> auto& x, auto key) {
     key("guard", x.guard)("tiling", x.tiling)("code", x.code)("uniforms", x.uniforms)("constants", x.constants);
     key("relocations", x.relocations)("local_bytes", x.local_bytes)("private_bytes", x.private_bytes);
     key.optional("vpm_rows", x.vpm_rows).optional("shared_vpm_rows", x.shared_vpm_rows);
-    key("peak_registers", x.peak_registers)("debug", x.debug);
+    key.optional("takes_turns", x.takes_turns)("peak_registers", x.peak_registers)("debug", x.debug);
 }
 void members(Is<Guard> auto& x, auto key) {
     key("local_size", x.local_size)("distinct_buffers", x.distinct_buffers).optional("local_in_vpm", x.local_in_vpm);
@@ -51,7 +53,7 @@ void members(Is<RegisterCounts> auto& x, auto key) { key("a", x.a)("b", x.b)("ac
 void members(Is<DebugInfo> auto& x, auto key) {
     key("files", x.files)("lines", x.lines)("symbols", x.symbols)("live_ranges", x.live_ranges);
     key("variables", x.variables)("tiles_left", x.tiles_left)("active_lanes", x.active_lanes)("spills", x.spills);
-    key("tiles_after", x.tiles_after)("barriers", x.barriers);
+    key("tiles_after", x.tiles_after)("barriers", x.barriers).optional("turn", x.turn);
 }
 void members(Is<SourceLine> auto& x, auto key) { key("file", x.file)("line", x.line)("column", x.column); }
 void members(Is<Symbol> auto& x, auto key) { key("name", x.name)("instruction", x.instruction); }
@@ -96,7 +98,9 @@ struct MemberWriter {
         return *this;
     }
 
-    const MemberWriter& optional(const char* key, const auto& member) const { return (*this)(key, member); }
+    const MemberWriter& optional(const char* key, const auto& member, auto... /*otherwise*/) const {
+        return (*this)(key, member);
+    }
 };
 
 template <typename T>
@@ -142,6 +146,11 @@ struct Reader {
     /// For a key that files of the same version may lack. The member then keeps its default.
     const Reader& optional(const char* member_key, auto& member) const {
         return json.contains(member_key) ? (*this)(member_key, member) : *this;
+    }
+
+    const Reader& optional(const char* member_key, auto& member, auto otherwise) const {
+        member = otherwise;
+        return optional(member_key, member);
     }
 
     void read(bool& value) const {

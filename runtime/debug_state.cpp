@@ -4,29 +4,43 @@
 
 namespace qpulab::runtime {
 
-DebugState::DebugState(const emulator::QpuView& qpu, const isa::DebugInfo& debug, const Dispatch& dispatch)
+DebugState::DebugState(const emulator::QpuView& qpu, const isa::DebugInfo& debug, const Dispatch& dispatch,
+                       const emulator::Machine* machine)
     : qpu_(qpu),
       debug_(debug),
       dispatch_(dispatch),
+      machine_(machine),
       instruction_((qpu.pc - emulator::physical(dispatch.code)) / isa::instruction_bytes) {}
+
+std::optional<emulator::Lanes> DebugState::read(const isa::Storage& storage) const {
+    using Kind = isa::Storage::Kind;
+    const auto [kind, index] = storage;
+    if (kind == Kind::accumulator) return qpu_.accumulators.at(index);
+    if (kind == Kind::file_a) return qpu_.ra.at(index);
+    if (kind == Kind::file_b) return qpu_.rb.at(index);
+    if (kind == Kind::constant) return emulator::broadcast(index);
+    if (machine_ == nullptr || !dispatch_.plan) return std::nullopt;
+    if (kind == Kind::vpm_row)
+        return machine_->vpm()[(qpu_.program * dispatch_.plan->vpm_rows + index) % isa::vpm_rows];
+
+    const auto start = dispatch_.private_memory.find({qpu_.program, turn()});
+    if (start == dispatch_.private_memory.end()) return std::nullopt;
+    emulator::Lanes lanes{};
+    machine_->memory().read(start->second + index, std::as_writable_bytes(std::span(lanes.data(), lane_count)));
+    return lanes;
+}
 
 std::optional<emulator::Lanes> DebugState::read(std::span<const isa::Residence> places) const {
     for (const auto& [begin, end, storage] : places) {
         if (instruction_ < begin || instruction_ >= end) continue;
-        switch (storage.kind) {
-            case isa::Storage::Kind::accumulator:
-                return qpu_.accumulators.at(storage.index);
-            case isa::Storage::Kind::file_a:
-                return qpu_.ra.at(storage.index);
-            case isa::Storage::Kind::file_b:
-                return qpu_.rb.at(storage.index);
-            case isa::Storage::Kind::constant:
-                return emulator::broadcast(storage.index);
-            default:
-                break;
-        }
+        if (const auto lanes = read(storage)) return lanes;
     }
     return std::nullopt;
+}
+
+std::uint32_t DebugState::turn() const {
+    const auto turn = DebugState(qpu_, debug_, dispatch_).read(debug_.turn);
+    return turn && turn->front() != 0 ? 1 : 0;
 }
 
 std::optional<std::uint32_t> DebugState::tiles_left() const {
@@ -39,9 +53,10 @@ std::optional<DebugState::ActiveItems> DebugState::active_items() const {
     const auto mask = read(debug_.active_lanes);
     const auto left = tiles_left();
     if (!mask || !left || !dispatch_.plan) return std::nullopt;
+    const std::uint32_t own_turn = turn();
     ActiveItems items;
     for (std::uint32_t lane = 0; lane < lane_count; ++lane) {
-        if ((*mask)[lane] != 0) items[lane] = dispatch_.plan->work_item(qpu_.program, *left, lane);
+        if ((*mask)[lane] != 0) items[lane] = dispatch_.plan->work_item(qpu_.program, *left, lane, own_turn);
     }
     return items;
 }

@@ -10,25 +10,32 @@
 
 namespace qpulab::runtime {
 
-/// It refers to its arguments.
+/// It refers to its arguments. Without the machine, it cannot read values that are spilled.
 class DebugState {
 public:
-    DebugState(const emulator::QpuView& qpu, const isa::DebugInfo& debug, const Dispatch& dispatch);
+    DebugState(const emulator::QpuView& qpu, const isa::DebugInfo& debug, const Dispatch& dispatch,
+               const emulator::Machine* machine = nullptr);
 
-    /// What the one of `places` that covers the instruction holds, if it is a register or a constant.
+    /// What the one of `places` that covers the instruction holds.
     [[nodiscard]] std::optional<emulator::Lanes> read(std::span<const isa::Residence> places) const;
 
     /// The tiles that the QPU has still to finish, the current one included.
     [[nodiscard]] std::optional<std::uint32_t> tiles_left() const;
+
+    /// 1 while a QPU that takes turns is playing its second member, and otherwise 0.
+    [[nodiscard]] std::uint32_t turn() const;
 
     /// For each lane, the global id of its work-item, if it has one and that is running this instruction.
     using ActiveItems = std::array<std::optional<isa::Extent>, lane_count>;
     [[nodiscard]] std::optional<ActiveItems> active_items() const;
 
 private:
+    [[nodiscard]] std::optional<emulator::Lanes> read(const isa::Storage& storage) const;
+
     const emulator::QpuView& qpu_;
     const isa::DebugInfo& debug_;
     const Dispatch& dispatch_;
+    const emulator::Machine* machine_;
     std::uint32_t instruction_;
 };
 

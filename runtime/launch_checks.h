@@ -17,12 +17,13 @@ public:
     void issuing(const emulator::Site& site, const isa::Instruction& instruction,
                  const emulator::Registers& registers) override;
 
-    /// Call when the machine has stopped: reports the barriers at which some QPUs of a team never arrived.
+    /// Call when the machine has stopped: reports the barriers at which some members of a team never arrived.
     void finish();
 
 private:
     struct Arrival {
         emulator::Site site;
+        std::uint32_t member = 0;
         std::optional<std::uint32_t> tiles_left;
     };
 
@@ -32,7 +33,7 @@ private:
         bool is_out_of_step = false;
     };
 
-    void check_lanes(const emulator::Site& site, const emulator::Lanes& mask);
+    void check_lanes(const Arrival& arrival, const emulator::Lanes& mask);
     void check_team(const Arrival& arrival);
     emulator::Diagnostic* report(const emulator::Site& site, std::optional<unsigned> lane, const std::string& detail);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/emit/turns.h"
 #include "compiler/mir/machine.h"
 #include "compiler/mir/ports.h"
 #include "isa/operations.h"
@@ -142,6 +143,7 @@ std::optional<isa::Instruction> encode_whole_instruction(const Instruction& oper
     const Location result = operation.result.location;
     const std::uint32_t constant = operation.operands[0].number;
     if (operation.opcode == Opcode::nop) return isa::Instruction{};
+    if (operation.opcode == Opcode::switch_turn) return call_to_switch_turns();
     if (is_semaphore(operation.opcode))
         return isa::make_semaphore(constant, operation.opcode == Opcode::semaphore_acquire);
     if (!loads_immediate(operation)) return std::nullopt;

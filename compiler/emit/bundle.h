@@ -21,6 +21,11 @@ inline constexpr std::uint32_t semaphore_entry_words = isa::branch_delay_slots;
     return mir::is_semaphore(operation.opcode) && !operation.operands[0].is_constant();
 }
 
+/// Whether it is a branch that comes back, and so cannot stand in the delay slots of another.
+[[nodiscard]] inline bool is_call(const mir::Instruction& operation) {
+    return branches_to_semaphore(operation) || operation.opcode == mir::Opcode::switch_turn;
+}
+
 /// Whether it uses a TMU, the SFU, the VPM, a DMA engine or the mutex.
 [[nodiscard]] bool reaches_a_unit(const mir::Instruction& operation);
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "compiler/emit/occupancy.h"
+#include "compiler/emit/turns.h"
 #include "compiler/mir/machine.h"
 
 namespace qpulab::emit {
@@ -171,6 +172,9 @@ void describe_code(const Function& function, const Layout& layout, isa::Variant&
             note_barrier(function, operation, debug.lines.size(), debug);
         debug.lines.push_back(word.origin.line);
     }
+
+    if (variant.takes_turns)
+        debug.turn = {{layout.block_starts.front(), layout.block_starts.back(), storage_of(function, turn_register)}};
 
     Whereabouts whereabouts(function);
     isa::RegisterCounts& peak = variant.peak_registers.emplace();

@@ -6,6 +6,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "compiler/emit/turns.h"
 #include "compiler/mir/machine.h"
 #include "compiler/mir/print.h"
 
@@ -27,6 +28,8 @@ public:
     explicit Writer(const Function& function) : function_(function) {}
 
     Layout run() && {
+        if (function_.variant.takes_turns)
+            write_all(start_of_turns(), function_.blocks.front().instructions.front().origin);
         for (BlockId block = 0; block < function_.blocks.size(); ++block) {
             layout_.block_starts.push_back(here());
             write_block(block);
@@ -34,6 +37,7 @@ public:
         layout_.block_starts.push_back(here());
         for (const auto& [branch, block] : branches_) aim(branch, layout_.block_starts[block]);
         for (const auto& [opcode, users] : table_users_) write_semaphore_table(opcode, users);
+        if (!switches_.empty()) write_switch_routine();
         return std::move(layout_);
     }
 
@@ -46,6 +50,10 @@ private:
         const Origin origin = operations.empty() ? layout_.words.back().origin
                                                  : (main != operations.end() ? *main : operations.front()).origin;
         layout_.words.push_back({instruction, operations, origin});
+    }
+
+    void write_all(const std::vector<isa::Instruction>& instructions, Origin origin) {
+        for (const isa::Instruction& instruction : instructions) layout_.words.push_back({instruction, {}, origin});
     }
 
     void write_nops(std::uint32_t count) {
@@ -81,6 +89,10 @@ private:
             throw std::logic_error(fmt::format("cannot encode `{}`: {}", to_string(bundle.back()), *reason));
         }
         write(std::get<isa::Instruction>(encoded), bundle);
+        if (bundle.front().opcode == Opcode::switch_turn) {
+            switches_.push_back(here() - 1);
+            write_nops(isa::branch_delay_slots);
+        }
     }
 
     void write_branch(BlockId id) {
@@ -120,10 +132,16 @@ private:
         }
     }
 
+    void write_switch_routine() {
+        for (const std::uint32_t call : switches_) aim(call, here());
+        write_all(routine_to_switch_turns(function_), layout_.words.front().origin);
+    }
+
     const Function& function_;
     Layout layout_;
     std::vector<std::pair<std::uint32_t, BlockId>> branches_;
     std::map<Opcode, std::vector<std::uint32_t>> table_users_;
+    std::vector<std::uint32_t> switches_;
 };
 
 }  // namespace

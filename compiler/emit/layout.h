@@ -16,7 +16,7 @@ struct Word {
 /// A lowered function as machine instructions. It points into the function.
 struct Layout {
     std::vector<Word> words;
-    std::vector<std::uint32_t> block_starts;  ///< And the end of the last block, after which come tables.
+    std::vector<std::uint32_t> block_starts;  ///< And the end of the last block, after which come tables and routines.
 };
 
 [[nodiscard]] Layout lay_out(const mir::Function& function);

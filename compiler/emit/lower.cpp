@@ -237,6 +237,9 @@ private:
             case Opcode::semaphore_release:
                 lower_semaphore(instruction);
                 break;
+            case Opcode::switch_turn:
+                next_write_.reset();
+                [[fallthrough]];
             default:
                 operations_.append(instruction);
         }

@@ -168,6 +168,8 @@ private:
         for (const Instruction& operation : operations) {
             if (const Operand written = written_by(operation); written.exists())
                 names[index_of(written.location)] = name_of(written);
+            if (operation.opcode == Opcode::switch_turn)
+                std::fill(&names[index_of(scratch)], &names[first_of_a], Occupant::nameless);
         }
     }
 

@@ -20,7 +20,7 @@ namespace {
 
 using isa::Tiling;
 
-constexpr double qpu_count = 12;
+constexpr double qpu_count = isa::qpu_count;
 constexpr double clocks_per_operation = 4;
 constexpr double passes_per_loop = 8;
 // Rough clocks of the units that QPUs share, for neighbouring addresses and for 16 that lie apart.
@@ -272,7 +272,8 @@ std::vector<Mapping> cheapest_mappings(llvm::Function& kernel, const isa::Guard&
             narrower.guard.range = range;
             if (narrower.tiling != general.tiling) mappings.push_back(narrower);
         };
-        if (estimates.has_wide_vectors()) consider({.most = isa::Extent{12, 1, 1}}, "for up to 12 work-items, ");
+        if (estimates.has_wide_vectors())
+            consider({.most = isa::Extent{isa::qpu_count, 1, 1}}, "for up to 12 work-items, ");
         if (estimates.uses_y()) consider({.least = {1, isa::lane_count, 1}}, "for 16 or more rows, ");
     }
     mappings.push_back(general);

@@ -19,6 +19,7 @@
 #include "compiler/middle/passes.h"
 #include "compiler/middle/ranges.h"
 #include "compiler/middle/work_items.h"
+#include "compiler/pass_descriptions.h"
 #include "isa/range_guard.h"
 
 namespace qpulab::middle {
@@ -40,13 +41,7 @@ struct Pass {
     void (*run)(Job&) = nullptr;
 };
 
-constexpr compiler::PassDescription required(std::string_view name, std::string_view summary) {
-    return {.name = name, .summary = summary};
-}
-
-constexpr compiler::PassDescription from_level(int level, std::string_view name, std::string_view summary) {
-    return {.name = name, .summary = summary, .optional = true, .level = level};
-}
+using namespace compiler::on_llvm_ir;
 
 // Unless told otherwise, InstCombine ends the process when one round leaves it more to do.
 #define COMBINE "instcombine<no-verify-fixpoint>"

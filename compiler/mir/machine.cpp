@@ -53,13 +53,20 @@ std::vector<Location> allocatable_registers(const Function& function, bool with_
     std::vector<Location> registers;
     registers.reserve(scratch.index + 2 * isa::file_registers);
     for (std::uint32_t index = 0; index < scratch.index; ++index) registers.push_back(Location::accumulator(index));
-    for (std::uint32_t index = 0; index < isa::file_registers; ++index) registers.push_back(Location::file_a(index));
-    for (std::uint32_t index = 0; index < isa::file_registers; ++index) registers.push_back(Location::file_b(index));
+    const std::uint32_t in_a = function.variant.takes_turns ? file_a_in_a_turn : isa::file_registers;
+    const std::uint32_t in_b = function.variant.takes_turns ? file_b_in_a_turn : isa::file_registers;
+    for (std::uint32_t index = 0; index < in_a; ++index) registers.push_back(Location::file_a(index));
+    for (std::uint32_t index = 0; index < in_b; ++index) registers.push_back(Location::file_b(index));
     std::erase_if(registers, [&](Location location) {
         const bool serves_spills = location == spill_setup || location == spill_transit || location == spill_address;
         return serves_spills ? with_spills : location == branch_offset && picks_semaphores;
     });
     return registers;
+}
+
+std::size_t share_of_registers(const Function& function, std::size_t count) {
+    if (!function.variant.takes_turns) return count;
+    return count * (file_a_in_a_turn + file_b_in_a_turn) / (2 * isa::file_registers);
 }
 
 isa::Storage storage_of(const Function& function, Location location) {

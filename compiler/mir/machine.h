@@ -32,6 +32,11 @@ inline constexpr Location spill_setup = Location::file_a(31);
 inline constexpr Location spill_transit = Location::file_b(30);
 inline constexpr Location spill_address = Location::file_b(31);
 
+/// Where a QPU takes turns, values have only the first so many registers of each file. The others hold what belongs to
+/// the member that is waiting.
+inline constexpr std::uint32_t file_a_in_a_turn = 14;
+inline constexpr std::uint32_t file_b_in_a_turn = 13;
+
 /// The last of a program's VPM rows, through which spills go to memory. Loads and stores use rows from the first.
 [[nodiscard]] inline std::uint32_t spill_transit_row(const Function& function) { return function.variant.vpm_rows - 1; }
 
@@ -47,7 +52,8 @@ inline constexpr std::uint32_t vector_bytes = 4 * isa::lane_count;
 /// Whether `lower` may use r3 and r5 for this operation wherever its operands are.
 [[nodiscard]] constexpr bool stages_operands(Opcode opcode) {
     return opcode == Opcode::broadcast || opcode == Opcode::vpm_read || opcode == Opcode::vpm_write ||
-           opcode == Opcode::arrive || is_semaphore(opcode) || opcode == Opcode::spill || opcode == Opcode::reload;
+           opcode == Opcode::arrive || is_semaphore(opcode) || opcode == Opcode::switch_turn ||
+           opcode == Opcode::spill || opcode == Opcode::reload;
 }
 
 /// Whether `lower` may use r3 or r5 for an instruction whose operands have their locations. Between such instructions,
@@ -67,6 +73,9 @@ inline constexpr std::uint32_t vector_bytes = 4 * isa::lane_count;
 
 /// The registers that are left for values: accumulators, then file A, then file B.
 [[nodiscard]] std::vector<Location> allocatable_registers(const Function& function, bool with_spills);
+
+/// A budget of registers that suits a whole QPU, cut in proportion where it takes turns.
+[[nodiscard]] std::size_t share_of_registers(const Function& function, std::size_t count);
 
 /// The first spill slots are the VPM rows that loads and stores leave free; the rest follow the private arrays.
 [[nodiscard]] isa::Storage storage_of(const Function& function, Location location);

@@ -78,6 +78,7 @@ constexpr std::array table{
     action(Opcode::mutex_release, "mutex_release", 0),
     action(Opcode::semaphore_acquire, "semaphore_acquire", 1),
     action(Opcode::semaphore_release, "semaphore_release", 1),
+    action(Opcode::switch_turn, "switch_turn", 0),
     unary(Opcode::copy, "copy", Unit::none),
     unary(Opcode::spill, "spill", Unit::none),
     unary(Opcode::reload, "reload", Unit::none),

@@ -64,6 +64,7 @@ enum class Opcode : std::uint8_t {
     mutex_release,
     semaphore_acquire,  ///< Takes the semaphore's number, which may be a value.
     semaphore_release,
+    switch_turn,  ///< The QPU goes on with its other member, until that does the same (emit/turns.h).
 
     // The register allocator's transfers.
     copy,

@@ -76,6 +76,7 @@ void parse_constants(Tokens& tokens, std::vector<std::uint8_t>& constants) {
 enum class Key : std::uint8_t {
     stage,
     tiling,
+    takes_turns,
     parameter,
     required_local_size,
     assumes_local_size,
@@ -98,8 +99,9 @@ enum class Key : std::uint8_t {
     file,
 };
 
-constexpr std::array<std::string_view, 22> keys{"stage",
+constexpr std::array<std::string_view, 23> keys{"stage",
                                                 "tiling",
+                                                "takes_turns",
                                                 "parameter",
                                                 "required_local_size",
                                                 "assumes_local_size",
@@ -138,6 +140,9 @@ void parse_header_line(Tokens& tokens, Function& function) {
             break;
         case Key::tiling:
             variant.tiling = tokens.take_name<isa::Tiling>("tiling", isa::tiling_names);
+            break;
+        case Key::takes_turns:
+            variant.takes_turns = true;
             break;
         case Key::parameter:
             function.kernel.parameters.push_back(

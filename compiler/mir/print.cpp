@@ -74,6 +74,7 @@ std::string print_header(const Function& function) {
         extent("assumes_range_most", range.most);
         extent("assumes_range_multiple", range.multiple);
     }
+    if (variant.takes_turns) text += "    takes_turns\n";
     if (variant.local_bytes != 0) line("local_bytes", variant.local_bytes);
     if (function.array_bytes != 0) line("array_bytes", function.array_bytes);
     if (variant.private_bytes != 0) line("private_bytes", variant.private_bytes);

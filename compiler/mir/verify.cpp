@@ -160,11 +160,13 @@ private:
     void check_instruction(const Instruction& instruction) {
         const Opcode opcode = instruction.opcode;
         const bool is_only_lowered = opcode == Opcode::nop || opcode == Opcode::ldtmu;
-        const bool is_in_any_stage = opcode <= Opcode::rotate || is_semaphore(opcode) || is_terminator(opcode);
+        const bool is_in_any_stage =
+            opcode <= Opcode::rotate || is_semaphore(opcode) || opcode == Opcode::switch_turn || is_terminator(opcode);
         require(is_in_any_stage || is_only_lowered == is_lowered_, "this operation does not belong to this stage");
         require(is_lowered_ || (!instruction.is_paired && !instruction.slot.exists() &&
                                 (!is_terminator(opcode) || instruction.immediate == 0)),
                 "pairs and slots belong to the lowered stage");
+        require(opcode != Opcode::switch_turn || function_.variant.takes_turns, "the kernel does not take turns");
         if (opcode == Opcode::uniform) check_uniform(instruction.uniform);
         has_used_stream_ |= instruction.uses_stream();
 

@@ -27,6 +27,7 @@ class Known {
 public:
     /// Says whether the operation changes anything.
     bool step(const Instruction& operation) {
+        if (operation.opcode == Opcode::switch_turn) formulas_ = {};
         const Location written = emit::result_location(operation);
         const std::optional<Formula> formula = formula_of(operation);
         std::optional<Formula>* target = nullptr;

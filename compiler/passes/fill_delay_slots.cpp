@@ -78,8 +78,7 @@ private:
         for (; slots < slot_count; ++slots) {
             if (slots == bundles.size()) {
                 obstacle = "the block has no more instructions";
-            } else if (const Bundle next = bundles[bundles.size() - 1 - slots];
-                       emit::branches_to_semaphore(next.front())) {
+            } else if (const Bundle next = bundles[bundles.size() - 1 - slots]; emit::is_call(next.front())) {
                 obstacle = "another branch is too near";
             } else if (block.terminator().is_conditional() && std::ranges::any_of(next, &Instruction::sets_flags)) {
                 obstacle = "its condition is not known any earlier";
@@ -115,7 +114,7 @@ private:
         std::size_t count = 0;
         for (; slots.size() < slot_count && count < offered.size(); ++count) {
             const Bundle next = offered[count];
-            if (emit::branches_to_semaphore(next.front())) break;
+            if (emit::is_call(next.front())) break;
             // The branch stands between the slots and what comes before them.
             bool fits = !slots.empty() || own.empty() || emit::required_distance(own.back(), next) <= 2;
             for (std::size_t slot = 0; slot < slots.size(); ++slot)

@@ -10,6 +10,7 @@
 
 #include "compiler/mir/clean_up.h"
 #include "compiler/mir/liveness.h"
+#include "compiler/mir/machine.h"
 #include "compiler/passes/load_queues.h"
 
 namespace qpulab::passes {
@@ -210,7 +211,7 @@ Changed hoist_invariants(Function& function, Remarks& remarks) {
         const std::vector<std::uint32_t> pressures = peak_pressures(function, Liveness(function, flow));
         const std::vector<std::uint32_t> uses = count_uses(function);
         const std::vector<bool> needs_stream = needs_stream_at_starts(function, flow);
-        const std::size_t limit = depth > 1 ? inner_pressure_limit : pressure_limit;
+        const std::size_t limit = share_of_registers(function, depth > 1 ? inner_pressure_limit : pressure_limit);
         for (const Loop* loop : loops) {
             const std::size_t peak =
                 pressures[std::ranges::max(loop->blocks, {}, [&](BlockId block) { return pressures[block]; })];

@@ -35,7 +35,8 @@ std::optional<Queue> queue_of(const Instruction& operation) {
 bool waits(const Instruction& operation) {
     const Operand& source = operation.operands[0];
     return source == Operand::of(Port::store_wait) || source == Operand::of(Port::load_wait) ||
-           source == Operand::of(Port::mutex) || is_semaphore(operation.opcode);
+           source == Operand::of(Port::mutex) || is_semaphore(operation.opcode) ||
+           operation.opcode == Opcode::switch_turn;
 }
 
 class Orderer {
@@ -45,6 +46,9 @@ public:
     DependenceGraph run() && {
         for (Node node = 0; node < operations_.size(); ++node) {
             const Instruction& operation = operations_[node];
+            // The other member uses the flags, r3 to r5 and the units, so nothing passes a switch either way.
+            follow(last_switch_, node);
+            if (operation.opcode == Opcode::switch_turn) last_switch_ = node;
             order_registers(node);
             if (const auto queue = queue_of(operation)) order_in_queue(node, *queue);
             // Nothing that was ahead of a wait gains by queueing behind it.
@@ -124,6 +128,7 @@ private:
     std::array<std::optional<Node>, 4> last_in_queue_;
     std::array<std::deque<Node>, 2> requests_;
     std::array<std::optional<Node>, 2> last_loads_;
+    std::optional<Node> last_switch_;
     Node last_wait_ = 0;
 };
 

@@ -13,6 +13,7 @@
 
 #include "compiler/mir/clean_up.h"
 #include "compiler/mir/liveness.h"
+#include "compiler/mir/machine.h"
 #include "compiler/passes/load_queues.h"
 #include "compiler/passes/value_facts.h"
 #include "isa/restrictions.h"
@@ -343,7 +344,8 @@ Changed prefetch_loads(Function& function, Remarks& remarks) {
         if (!shape || !in_flight[loop.header].is_empty() || needs_stream[shape->exit]) continue;
         std::size_t peak = 0;
         for (const BlockId block : loop.blocks) peak = std::max<std::size_t>(peak, pressures[block]);
-        const std::size_t free_registers = most_live_with_prefetching - std::min(peak, most_live_with_prefetching);
+        const std::size_t limit = share_of_registers(function, most_live_with_prefetching);
+        const std::size_t free_registers = limit - std::min(peak, limit);
         LoopPrefetcher(function, *shape, facts, uses, safe_address).run(free_registers, remarks);
     }
     remove_dead_code(function);

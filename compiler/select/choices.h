@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "compiler/compiler.h"
 #include "compiler/mir/pass.h"
+#include "compiler/pass_descriptions.h"
 
 namespace qpulab::select {
 
@@ -42,9 +42,7 @@ struct Choice {
     mir::Remarks ChoiceRemarks::* remarks;
 };
 
-constexpr compiler::PassDescription from_level(int level, std::string_view name, std::string_view summary) {
-    return {name, summary, true, level, compiler::Language::machine_ir};
-}
+using compiler::on_machine_ir::from_level;
 
 inline constexpr std::array optional_choices{
     Choice{from_level(1, "fold-offsets", "Reads the fields of a by-value struct from the uniforms"),

@@ -48,7 +48,7 @@ KernelFacts::KernelFacts(const BlockOrder& blocks, const Divergence& shapes, llv
             if (loop == nullptr) break;
         }
         for (llvm::Instruction& instruction : order.block(place)) {
-            if (middle::called_primitive(instruction) == middle::Primitive::tile) expected_qpus_ = costs::qpus;
+            if (middle::called_primitive(instruction) == middle::Primitive::tile) expected_qpus_ = isa::qpu_count;
             if (const llvm::Value* pointer = accessed_pointer(instruction)) {
                 events_.push_back(
                     {&instruction, place, footprint_of(instruction, evolution), divergence.shape_of(pointer)});

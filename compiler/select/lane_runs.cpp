@@ -12,10 +12,11 @@ Operand lane_bits(Builder& builder) { return builder.compute(Opcode::shr, Operan
 
 }  // namespace
 
-LaneMask first_lanes(Builder& builder, std::uint32_t count) {
-    const Operand limit = Operand::constant(count);
-    return {builder.compute(Opcode::asr, builder.sub(builder.lane(), limit), Operand::constant(31)), limit};
+LaneMask first_lanes(Builder& builder, Operand count) {
+    return {builder.compute(Opcode::asr, builder.sub(builder.lane(), count), Operand::constant(31)), count};
 }
+
+LaneMask first_lanes(Builder& builder, std::uint32_t count) { return first_lanes(builder, Operand::constant(count)); }
 
 Operand across_lanes(Builder& builder, Opcode opcode, Operand values) {
     for (std::uint32_t distance = 1; distance < isa::lane_count; distance *= 2) {

@@ -16,6 +16,7 @@ struct LaneMask {
 };
 
 /// The mask of the first `count` lanes.
+LaneMask first_lanes(mir::Builder& builder, mir::Operand count);
 LaneMask first_lanes(mir::Builder& builder, std::uint32_t count);
 
 /// Gives every lane the result of an associative and commutative operation on the values of all 16.

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
-#include "compiler/select/unit_costs.h"
-
 namespace qpulab::select {
 namespace {
 
 /// The rows that each of 12 QPUs can have beside the shared block, less the one for spills.
-constexpr std::uint32_t rows_beside_block = (isa::vpm_rows - shared_block_rows) / costs::qpus - 1;
+constexpr std::uint32_t rows_beside_block = (isa::vpm_rows - shared_block_rows) / isa::qpu_count - 1;
 constexpr std::uint32_t rows_without_block = isa::vpm_rows_per_program - 1;
 
 AccessGroups group_within_vpm(const KernelFacts& facts, const MemoryPlan& plan, const isa::Variant& variant,
@@ -40,7 +38,8 @@ MemoryPlan plan_memory(const KernelFacts& facts, const isa::Variant& variant, co
     plan.combines_atomics = choices.combine_atomics;
     if (choices.fold_offsets) plan.field_loads = find_field_loads(facts.order, facts.sources, remarks.fold_offsets);
     if (choices.loads != compiler::LoadPath::dma) plan.tmu_loads = plan.cacheable_loads;
-    if (choices.stream_uniforms && choices.loads == compiler::LoadPath::automatic)
+    // The stream would not stay where a member left it at a barrier.
+    if (choices.stream_uniforms && choices.loads == compiler::LoadPath::automatic && !variant.takes_turns)
         plan.stream = plan_uniform_loads(facts, plan.cacheable_loads, remarks.stream_uniforms);
     if (choices.combine_dma) plan.groups = group_within_vpm(facts, plan, variant, choices, remarks);
 
@@ -57,8 +56,9 @@ MemoryPlan plan_memory(const KernelFacts& facts, const isa::Variant& variant, co
 
 void share_out_vpm(mir::Function& function) {
     isa::Variant& variant = function.variant;
-    const std::uint32_t free_share =
-        variant.guard.local_in_vpm ? 0 : (isa::vpm_rows - variant.shared_vpm_rows) / costs::qpus;
+    // Spare rows take spills, which two members of one QPU could not share.
+    const bool has_spare_rows = !variant.guard.local_in_vpm && !variant.takes_turns;
+    const std::uint32_t free_share = has_spare_rows ? (isa::vpm_rows - variant.shared_vpm_rows) / isa::qpu_count : 0;
     variant.vpm_rows = std::max(function.vpm_rows + 1, free_share);
 }
 

@@ -178,8 +178,8 @@ bool has_team(const middle::LegalKernel& legal) {
 }
 
 /// Why local memory is better left out of the VPM, if it is.
-std::optional<std::string> obstacle_to_vpm(const middle::LegalKernel& legal, Analyses& analyses, Function scratch) {
-    const MemoryLayout layout(*legal.function, scratch);
+std::optional<std::string> obstacle_to_vpm(const middle::LegalKernel& legal, Analyses& analyses,
+                                           const MemoryLayout& layout, Function scratch) {
     if (scratch.variant.local_bytes >= isa::vpm_rows * isa::vpm_row_bytes)
         return "the __local variables are larger than the VPM";
     if (!has_team(legal)) return std::nullopt;
@@ -195,11 +195,10 @@ std::optional<std::string> obstacle_to_vpm(const middle::LegalKernel& legal, Ana
         in_memory);
 }
 
-Function select_variant(const middle::LegalKernel& legal, Analyses& analyses, Function function, const Choices& choices,
-                        ChoiceRemarks& remarks) {
+Function select_variant(const middle::LegalKernel& legal, Analyses& analyses, const MemoryLayout& layout,
+                        Function function, const Choices& choices, ChoiceRemarks& remarks) {
     const BlockOrder& order = analyses.order;
     SourceMap sources(order, function.variant.debug.files);
-    const MemoryLayout layout(*legal.function, function);
     const KernelFacts facts(order, analyses.divergence, analyses.loops.evolution, sources);
     const MemoryPlan plan = plan_memory(facts, function.variant, choices, remarks);
 
@@ -218,8 +217,7 @@ Function select_variant(const middle::LegalKernel& legal, Analyses& analyses, Fu
     BodySelector(order, analyses.divergence, sources, builder, tiles, values, memory).run();
     tiles.close(legal.tiling == isa::Tiling::groups && uses_local_memory(function), sources.first_step(order.end()));
     held.write_out(tiles.mask());
-    builder.perform(Opcode::wait_store);
-    builder.end();
+    tiles.end();
     builder.finish();
     share_out_vpm(function);
 
@@ -227,33 +225,44 @@ Function select_variant(const middle::LegalKernel& legal, Analyses& analyses, Fu
     return function;
 }
 
+/// The values of Variant::takes_turns to make code for. Groups seldom need turns, so where their size is not known,
+/// only the most general variant has a second form for them.
+std::vector<bool> turns_wanted(const middle::LegalKernel& legal, const Choices& choices) {
+    if (legal.tiling != isa::Tiling::groups) return {false};
+    if (const auto& size = legal.guard.local_size) return {isa::volume(*size) > isa::qpu_count * isa::lane_count};
+    if (choices.has_general_variant && legal.guard != isa::Guard{}) return {false};
+    return {false, true};
+}
+
 }  // namespace
 
 std::vector<Function> select_instructions(const middle::LegalKernel& legal, const isa::Kernel& kernel,
                                           const isa::Guard& guard, const Choices& choices, ChoiceRemarks& remarks) {
     Analyses analyses(*legal.function);
-    const Function blank{.kernel = kernel, .variant = {.guard = guard, .tiling = legal.tiling}};
-    const Function laid_out = [&] {
-        Function function = blank;
-        (void)MemoryLayout(*legal.function, function);
-        return function;
-    }();
+    Function blank{.kernel = kernel, .variant = {.guard = guard, .tiling = legal.tiling}};
+    const MemoryLayout layout(*legal.function, blank);
 
     // Buffers seldom overlap, so the code for those that do is not worth a second variant.
-    std::vector<Function> variants;
-    if (choices.local_in_vpm && guard.distinct_buffers && legal.tiling == isa::Tiling::groups &&
-        uses_local_memory(laid_out)) {
-        if (const std::optional<std::string> obstacle = obstacle_to_vpm(legal, analyses, blank)) {
-            remarks.local_in_vpm.add({}, *obstacle);
-        } else {
-            Function in_vpm = blank;
-            in_vpm.variant.guard.local_in_vpm = true;
-            variants.push_back(select_variant(legal, analyses, std::move(in_vpm), choices, remarks));
-            if (choices.has_general_variant && always_fits_vpm(laid_out)) return variants;
-        }
+    bool tries_vpm = choices.local_in_vpm && guard.distinct_buffers && legal.tiling == isa::Tiling::groups &&
+                     uses_local_memory(blank);
+    if (const auto obstacle = tries_vpm ? obstacle_to_vpm(legal, analyses, layout, blank) : std::nullopt) {
+        remarks.local_in_vpm.add({}, *obstacle);
+        tries_vpm = false;
     }
-    ChoiceRemarks unwanted;
-    variants.push_back(select_variant(legal, analyses, blank, choices, variants.empty() ? remarks : unwanted));
+
+    std::vector<Function> variants;
+    const auto add_variant = [&](bool takes_turns, bool local_in_vpm) {
+        Function function = blank;
+        function.variant.takes_turns = takes_turns;
+        function.variant.guard.local_in_vpm = local_in_vpm;
+        ChoiceRemarks unwanted;
+        variants.push_back(select_variant(legal, analyses, layout, std::move(function), choices,
+                                          variants.empty() ? remarks : unwanted));
+    };
+    for (const bool takes_turns : turns_wanted(legal, choices)) {
+        if (tries_vpm) add_variant(takes_turns, true);
+        if (!tries_vpm || !choices.has_general_variant || !always_fits_vpm(blank)) add_variant(takes_turns, false);
+    }
     return variants;
 }
 

@@ -19,7 +19,9 @@ TileLoop::TileLoop(Builder& builder, const middle::LegalKernel& legal, bool idle
       local_size_(legal.guard.local_size),
       range_(legal.guard.range),
       lanes_per_item_(legal.lanes_per_item),
+      takes_turns_(builder.function().variant.takes_turns),
       header_(builder.new_block()) {
+    if (takes_turns_) start_turns();
     for (std::uint32_t dimension = 0; dimension < 3; ++dimension) {
         tile_variables_[dimension] = builder.new_variable(uniform(UniformKind::first_tile, dimension));
     }
@@ -34,7 +36,7 @@ TileLoop::TileLoop(Builder& builder, const middle::LegalKernel& legal, bool idle
     mask_ = {all_ones, count_lanes(), idle_lanes_mirror};
     position_ = builder.lane();
     if (mask_.count == every_lane) return;
-    mask_.lanes = builder.compute(Opcode::asr, builder.sub(builder.lane(), mask_.count), Operand::constant(31));
+    mask_.lanes = first_lanes(builder, mask_.count).lanes;
     if (idle_lanes_mirror) position_ = builder.compute(Opcode::min, position_, builder.sub(mask_.count, one));
 }
 
@@ -44,11 +46,19 @@ Operand TileLoop::uniform(UniformKind kind, std::uint32_t dimension) {
         if (kind == UniformKind::team_size) return one;
         if (kind == UniformKind::team_member) return zero;
     }
+    if (kind == UniformKind::team_size && local_size_ && takes_turns_)
+        return Operand::constant((volume(*local_size_) - 1) / (2 * isa::lane_count) + 1);
     return builder_.uniform({kind, dimension});
 }
 
 bool TileLoop::has_one_tile_along(std::uint32_t dimension) const {
     return range_.most && range_.most->at(dimension) <= (fills_lanes(tiling_, dimension) ? isa::lane_count : 1);
+}
+
+Operand TileLoop::group_size() {
+    Operand items = uniform(UniformKind::local_size);
+    items = builder_.compute(Opcode::mul24, items, uniform(UniformKind::local_size, 1));
+    return builder_.compute(Opcode::mul24, items, uniform(UniformKind::local_size, 2));
 }
 
 Operand TileLoop::count_lanes() {
@@ -58,9 +68,7 @@ Operand TileLoop::count_lanes() {
     if (tiling_ == isa::Tiling::items) return Operand::constant(lanes_per_item_);
     if (tiling_ == isa::Tiling::groups) {
         if (local_size_ && volume(*local_size_) % isa::lane_count == 0) return every_lane;
-        Operand items = uniform(UniformKind::local_size);
-        items = builder_.compute(Opcode::mul24, items, uniform(UniformKind::local_size, 1));
-        items = builder_.compute(Opcode::mul24, items, uniform(UniformKind::local_size, 2));
+        const Operand items = group_size();
         return left_for(uniform(UniformKind::team_member), items);
     }
     const std::uint32_t along = fills_lanes(tiling_, 0) ? 0 : 1;
@@ -74,14 +82,59 @@ void TileLoop::barrier(const LaneMask& mask) {
     meet_team();
 }
 
+Operand TileLoop::qpu_in_team() {
+    const Operand member = uniform(UniformKind::team_member);
+    if (!takes_turns_) return member;
+    const Operand second = builder_.sub(member, uniform(UniformKind::team_size));
+    return builder_.select(Test::less(second, zero), member, second);
+}
+
+/// Not zero if the group is large enough to have a member of this number.
+Operand TileLoop::is_member(Operand number) {
+    const Operand items = group_size();
+    return builder_.compute(Opcode::asr, builder_.sub(builder_.shl(number, 4), items), Operand::constant(31));
+}
+
+// The second member reads its uniforms before the first can move the stream.
+void TileLoop::start_turns() {
+    const Operand member = uniform(UniformKind::team_member);
+    is_ahead_variable_ = builder_.new_variable(is_member(builder_.add(member, uniform(UniformKind::team_size))));
+    meet_partner([] {});
+}
+
+// The member that comes second goes straight on, and so is the first at the next barrier: one switch serves for each.
+void TileLoop::meet_partner(const std::function<void()>& once_both_are_here) {
+    if (!takes_turns_) {
+        once_both_are_here();
+        return;
+    }
+    builder_.if_any(
+        Test::is_set(is_ahead_variable_),
+        [&] {
+            builder_.perform(Opcode::switch_turn);
+            builder_.assign(is_ahead_variable_, zero);
+        },
+        [&] {
+            once_both_are_here();
+            const bool are_all_paired = local_size_ && (volume(*local_size_) - 1) / isa::lane_count % 2 == 1;
+            const Operand team_size = uniform(UniformKind::team_size);
+            builder_.assign(is_ahead_variable_,
+                            are_all_paired ? all_ones : is_member(builder_.add(qpu_in_team(), team_size)));
+        });
+}
+
+void TileLoop::meet_team() {
+    meet_partner([&] { meet_qpus(); });
+}
+
 // Each QPU waits on a semaphore of its own, so a quick one that comes to the next barrier cannot take the signal
 // that was meant for a slow one. The first of the team counts the others in, then lets each go.
-void TileLoop::meet_team() {
+void TileLoop::meet_qpus() {
     const Operand team_size = uniform(UniformKind::team_size);
     if (team_size == one) return;
 
     const Operand own = uniform(UniformKind::program_index);
-    const Operand member = uniform(UniformKind::team_member);
+    const Operand member = qpu_in_team();
     builder_.if_any(
         Test::is_set(member),
         [&] {
@@ -126,6 +179,9 @@ void TileLoop::close(bool uses_local_memory, std::uint32_t end_step) {
     if (uses_local_memory) {
         builder_.perform(Opcode::wait_store);
         meet_team();
+    } else if (takes_turns_) {
+        builder_.perform(Opcode::wait_store);
+        meet_partner([] {});  // so that a QPU is in one tile at a time
     }
     step_to_next_tile();
     const Operand tiles_after = builder_.sub(tiles_left_, one);
@@ -136,6 +192,12 @@ void TileLoop::close(bool uses_local_memory, std::uint32_t end_step) {
     const BlockId done = builder_.new_block();
     builder_.branch_if_any(Test::is_set(tiles_left_variable_), header_, done);
     builder_.begin(done);
+}
+
+void TileLoop::end() {
+    builder_.perform(Opcode::wait_store);
+    meet_partner([] {});
+    builder_.end();
 }
 
 }  // namespace qpulab::select

@@ -11,7 +11,6 @@
 
 namespace qpulab::select::costs {
 
-inline constexpr std::uint32_t qpus = 12;
 inline constexpr std::uint32_t tmus = 6;
 inline constexpr std::uint32_t line_bytes = 64;
 inline constexpr double instruction = 4;

@@ -40,7 +40,7 @@ public:
           plan_(plan),
           arguments_(arguments) {}
 
-    std::uint32_t value(const isa::Uniform& uniform, std::uint32_t program) {
+    std::uint32_t value(const isa::Uniform& uniform, std::uint32_t program, std::uint32_t turn) {
         const std::uint32_t team = program / plan_.team_size;
         const Range& range = plan_.range;
         switch (uniform.kind) {
@@ -71,14 +71,16 @@ public:
             case UniformKind::team_size:
                 return plan_.team_size;
             case UniformKind::team_member:
-                return program % plan_.team_size;
+                return plan_.member(program, turn);
             case UniformKind::constants_address:
                 return constants();
             case UniformKind::local_address:
                 if (variant_.guard.local_in_vpm) return local_vpm_address(team, 0);
                 return scratch_region(fmt::format("local memory of team {}", team), variant_.local_bytes);
             case UniformKind::private_address:
-                return scratch_region(fmt::format("private memory of program {}", program), variant_.private_bytes);
+                return scratch_region(
+                    fmt::format("private memory of program {}{}", program, turn == 0 ? "" : "'s second turn"),
+                    variant_.private_bytes);
             case UniformKind::vpm_row:
                 return program * variant_.vpm_rows;
             case UniformKind::printf_address:
@@ -199,12 +201,18 @@ Dispatch load_kernel(emulator::Memory& memory, const isa::Kernel& kernel, const 
 
     UniformWriter writer(memory, kernel, plan, arguments);
     std::vector<std::vector<std::uint32_t>> uniforms(plan.programs());
+    decltype(Dispatch::private_memory) private_memory;
     for (std::uint32_t program = 0; program < plan.programs(); ++program) {
-        for (const isa::Uniform& uniform : variant.uniforms)
-            uniforms[program].push_back(writer.value(uniform, program));
+        for (std::uint32_t turn = 0; plan.member(program, turn) < plan.members; ++turn) {
+            for (const isa::Uniform& uniform : variant.uniforms) {
+                const std::uint32_t word = uniforms[program].emplace_back(writer.value(uniform, program, turn));
+                if (uniform.kind == UniformKind::private_address) private_memory[{program, turn}] = word;
+            }
+        }
     }
     Dispatch dispatch = load_code(memory, variant.code, uniforms);
     dispatch.plan = plan;
+    dispatch.private_memory = std::move(private_memory);
     dispatch.printf_buffer = writer.printf_buffer();
     dispatch.scratch.assign(writer.scratch().begin(), writer.scratch().end());
     for (const auto& [name, start] : writer.regions()) dispatch.regions.push_back(start);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <variant>
@@ -28,18 +29,20 @@ using Argument = std::variant<Bytes, BufferArgument, LocalArgument>;
 /// Whether no two of the buffers overlap.
 [[nodiscard]] bool are_distinct(std::span<const Argument> arguments);
 
-/// Code and uniforms in the GPU's memory, ready to start.
 /// Allocates far from all else, so that an overrun lands in no other buffer and is reported. The distance is a multiple
 /// of every cache's size, so lines meet in the caches as if the buffers were neighbours.
 [[nodiscard]] emulator::Address set_aside(emulator::Memory& memory, std::string name, std::uint64_t size,
                                           std::uint32_t alignment = 4096);
 
+/// Code and uniforms in the GPU's memory, ready to start.
 struct Dispatch {
     std::optional<Plan> plan;  ///< Assembly has none.
     emulator::Address code = 0;
     std::vector<emulator::Address> uniforms;  ///< Of each program.
     std::vector<emulator::Address> regions;   ///< All the memory that was set aside for it.
     std::vector<emulator::Address> scratch;   ///< Those regions that start with no contents: local and private memory.
+    /// For each program and each of its turns, if the kernel has any.
+    std::map<std::pair<std::uint32_t, std::uint32_t>, emulator::Address> private_memory;
     std::optional<emulator::Address> printf_buffer;  ///< If the kernel prints. It is one of the regions.
     /// If not all: they then run in rounds, each after the one before has ended.
     std::optional<std::size_t> programs_per_round;

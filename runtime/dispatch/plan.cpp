@@ -17,7 +17,9 @@ using isa::Extent;
 
 std::uint32_t divide_up(std::uint64_t amount, std::uint32_t share) { return (amount + share - 1) / share; }
 
-std::uint32_t qpus_for(const Extent& group) { return divide_up(volume(group), lane_count); }
+std::uint32_t qpus_for(const Extent& group, bool takes_turns = false) {
+    return divide_up(volume(group), takes_turns ? 2 * lane_count : lane_count);
+}
 
 bool divides(const Extent& local, const Extent& global) {
     return std::ranges::equal(local, global, [](auto part, auto whole) { return part != 0 && whole % part == 0; });
@@ -53,17 +55,18 @@ std::optional<Plan> plan_variant(const isa::Variant& variant, Range range, const
     if (variant.tiling == isa::Tiling::none || (guard.distinct_buffers && !arguments.distinct_buffers))
         return std::nullopt;
     if (!guard.range.admits(range.global, range.offset)) return std::nullopt;
-    if (guard.local_size &&
-        (range.local ? guard.local_size != range.local
-                     : !divides(*guard.local_size, range.global) || qpus_for(*guard.local_size) > qpus)) {
+    if (guard.local_size && (range.local ? guard.local_size != range.local
+                                         : !divides(*guard.local_size, range.global) ||
+                                               qpus_for(*guard.local_size, variant.takes_turns) > qpus)) {
         return std::nullopt;
     }
     if (!range.local) range.local = guard.local_size.value_or(choose_local_size(range.global, qpus));
 
-    Plan plan{.tiling = variant.tiling, .range = range, .tile_count = range.global};
+    Plan plan{.tiling = variant.tiling, .range = range, .tile_count = range.global, .vpm_rows = variant.vpm_rows};
     if (plan.tiling == isa::Tiling::groups) {
         for (std::size_t d = 0; d < 3; ++d) plan.tile_count[d] /= (*range.local)[d];
-        plan.team_size = qpus_for(*range.local);
+        plan.team_size = qpus_for(*range.local, variant.takes_turns);
+        plan.members = divide_up(volume(*range.local), lane_count);
     }
     for (std::uint32_t d = 0; d < 3; ++d) {
         if (fills_lanes(plan.tiling, d)) plan.tile_count[d] = divide_up(range.global[d], lane_count);
@@ -91,18 +94,23 @@ std::variant<Plan, std::string> plan_or_fault(const isa::Kernel& kernel, Range r
     }
     if (!range.local) range.local = kernel.required_local_size;
     if (auto fault = range_fault(range)) return *fault;
+    if (range.local && volume(*range.local) > kernel.largest_group) {
+        return fmt::format("kernel '{}' was compiled for groups of up to {} work-items: compile it again", kernel.name,
+                           kernel.largest_group);
+    }
 
+    std::string fault = fmt::format("kernel '{}' was not compiled for this local size and these buffers", kernel.name);
     for (std::size_t index = 0; index < kernel.variants.size(); ++index) {
         std::optional<Plan> plan = plan_variant(kernel.variants[index], range, arguments, qpus);
         if (!plan) continue;
         plan->variant = index;
         if (plan->teams != 0) return *plan;
-        return fmt::format(
+        fault = fmt::format(
             "a work-group of {} needs {} QPUs, since kernel '{}' keeps its groups together, but only {} may be used",
             volume(*plan->range.local), plan->team_size, kernel.name,
             std::min(qpus, isa::vpm_rows / kernel.variants[index].vpm_rows));
     }
-    return fmt::format("kernel '{}' was not compiled for this local size and these buffers", kernel.name);
+    return fault;
 }
 
 }  // namespace
@@ -114,12 +122,13 @@ Extent Plan::tile_at(std::uint32_t number) const {
     return {number % tile_count[0], row % tile_count[1], row / tile_count[1]};
 }
 
-std::optional<Extent> Plan::work_item(std::uint32_t program, std::uint32_t tiles_left, std::uint32_t lane) const {
+std::optional<Extent> Plan::work_item(std::uint32_t program, std::uint32_t tiles_left, std::uint32_t lane,
+                                      std::uint32_t turn) const {
     const std::uint32_t team = program / team_size;
     if (team >= teams || tiles_left == 0 || tiles_left > tiles_to_run(team)) return std::nullopt;
     Extent id = tile_at(team + (tiles_to_run(team) - tiles_left) * teams);
     if (tiling == isa::Tiling::groups) {
-        std::uint32_t rest = program % team_size * lane_count + lane;
+        std::uint32_t rest = member(program, turn) * lane_count + lane;
         for (std::size_t d = 0; d < 3; ++d) {
             const std::uint32_t length = (*range.local)[d];
             id[d] = id[d] * length + rest % length;

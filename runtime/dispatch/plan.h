@@ -15,7 +15,7 @@ namespace qpulab::runtime {
 using isa::lane_count;
 using isa::volume;
 
-inline constexpr std::uint32_t max_qpus = 12;
+inline constexpr std::uint32_t max_qpus = isa::qpu_count;
 inline constexpr std::uint64_t max_work_items = 0x7fff'ffff;
 
 struct Range {
@@ -42,17 +42,23 @@ struct Plan {
     Range range;  ///< With its local size.
     isa::Extent tile_count{};
     std::uint32_t teams = 0;
-    std::uint32_t team_size = 1;
+    std::uint32_t team_size = 1;   ///< In QPUs.
+    std::uint32_t members = 1;     ///< Of a team: more than its QPUs if they take turns.
+    std::uint32_t vpm_rows = 0;    ///< For each program.
     std::uint32_t local_rows = 0;  ///< Of the VPM, for each team.
 
     [[nodiscard]] std::uint32_t programs() const { return teams * team_size; }
+    /// The member that a program plays in its turn 0 or 1. It has no second turn if that is not less than `members`.
+    [[nodiscard]] std::uint32_t member(std::uint32_t program, std::uint32_t turn) const {
+        return program % team_size + turn * team_size;
+    }
     [[nodiscard]] std::uint32_t tiles_to_run(std::uint32_t team) const;
     /// The coordinates of the tile with this number. The last is not wrapped.
     [[nodiscard]] isa::Extent tile_at(std::uint32_t number) const;
     /// The global id of the work-item that a lane holds, given the value kept in DebugInfo::tiles_left; of a pair, the
     /// upper.
     [[nodiscard]] std::optional<isa::Extent> work_item(std::uint32_t program, std::uint32_t tiles_left,
-                                                       std::uint32_t lane) const;
+                                                       std::uint32_t lane, std::uint32_t turn = 0) const;
 };
 
 /// A guard that this range meets. It is coarse, so that one variant serves many ranges.

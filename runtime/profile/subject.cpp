@@ -31,7 +31,7 @@ Machine replay_until_end_of(const runtime::Capture& capture, std::size_t launch,
 double occupancy_of(const runtime::PreparedLaunch& launch) {
     const std::optional<runtime::Plan>& plan = launch.dispatch.plan;
     if (!plan || launch.variant().vc4c) return 1;
-    const std::uint64_t lanes = runtime::volume(plan->tile_count) * plan->team_size * emulator::lane_count *
+    const std::uint64_t lanes = runtime::volume(plan->tile_count) * plan->members * emulator::lane_count *
                                 (plan->tiling == isa::Tiling::row_pairs ? 2 : 1);
     return std::min(1.0, static_cast<double>(runtime::volume(plan->range.global)) / static_cast<double>(lanes));
 }

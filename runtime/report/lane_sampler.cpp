@@ -13,9 +13,11 @@ using emulator::Cycle;
 /// Samples thin out as a run goes on, so that their number grows only with the logarithm of its length.
 constexpr Cycle samples_per_span = 256;
 
-std::optional<unsigned> lanes_in_mask(const emulator::QpuView& qpu, const isa::DebugInfo& debug,
+std::optional<unsigned> lanes_in_mask(const emulator::Machine& machine, unsigned index, const isa::DebugInfo& debug,
                                       const Dispatch& dispatch) {
-    const auto items = qpu.running && !qpu.stall ? DebugState(qpu, debug, dispatch).active_items() : std::nullopt;
+    const emulator::QpuView qpu = machine.qpu(index);
+    const auto items =
+        qpu.running && !qpu.stall ? DebugState(qpu, debug, dispatch, &machine).active_items() : std::nullopt;
     if (!items) return std::nullopt;
     return std::ranges::count_if(*items, &std::optional<isa::Extent>::has_value);
 }
@@ -36,7 +38,7 @@ std::optional<double> run_sampling_lanes(emulator::Machine& machine, const isa::
         const Cycle slots = 1 + (machine.now() - start) / emulator::slot_clocks / samples_per_span;
         machine.run_until(machine.now() + (1 + jitter() % (2 * slots - 1)) * emulator::slot_clocks);
         for (unsigned index = 0; index < emulator::qpu_count; ++index) {
-            if (const auto lanes = lanes_in_mask(machine.qpu(index), variant.debug, dispatch)) {
+            if (const auto lanes = lanes_in_mask(machine, index, variant.debug, dispatch)) {
                 active += slots * *lanes;
                 total += slots * emulator::lane_count;
             }

@@ -171,7 +171,8 @@ Dispatch load_kernel(emulator::Memory& memory, const isa::Kernel& kernel, const 
     Plan plan{.tiling = isa::Tiling::groups,
               .range = range,
               .teams = 1,
-              .team_size = static_cast<std::uint32_t>(volume(local))};
+              .team_size = static_cast<std::uint32_t>(volume(local)),
+              .members = static_cast<std::uint32_t>(volume(local))};
     plan.range.local = local;
     std::ranges::transform(range.global, local, plan.tile_count.begin(), std::divides());
     return Loader(memory, kernel, plan).load(arguments);

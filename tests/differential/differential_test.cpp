@@ -36,7 +36,9 @@ Configuration random_configuration(RandomChoice& random, const RandomKernel& ker
     Configuration chosen;
     chosen.build.lanes = static_cast<compiler::LaneUse>(random.below(lane_uses.size()));
     chosen.build.loads = static_cast<compiler::LoadPath>(random.below(load_paths.size()));
-    chosen.simulation.qpus = random.between((kernel.items_at_once + 15) / 16, runtime::max_qpus);
+    const std::uint32_t members = (kernel.items_at_once + 15) / 16;
+    chosen.simulation.qpus =
+        random.between(members > runtime::max_qpus ? (members + 1) / 2 : members, runtime::max_qpus);
     return chosen;
 }
 

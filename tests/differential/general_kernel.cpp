@@ -55,6 +55,10 @@ constexpr std::array trip_patterns{"N % 5", "shared % 5", "# % 6", "item % 4"};
 constexpr std::array<std::array<unsigned, 2>, 12> group_shapes{
     {{1, 1}, {5, 1}, {12, 1}, {16, 1}, {17, 1}, {32, 1}, {48, 1}, {3, 5}, {4, 4}, {8, 6}, {16, 2}, {2, 9}}};
 
+// Too many for 12 QPUs, so that they take turns.
+constexpr std::array<std::array<unsigned, 2>, 6> large_group_shapes{
+    {{256, 1}, {16, 16}, {193, 1}, {15, 15}, {8, 28}, {2, 125}}};
+
 /// What is allowed at a place in the kernel.
 struct Place {
     int depth = 0;
@@ -77,7 +81,8 @@ public:
         for (const Variable& variable : expressions_.variables) add_to_digest(variable);
         line("for (int i = 0; i < 5; ++i) digest = digest * 5 + array[i];");
         line("digests[item] = digest + pair.small + pair.list[0] + pair.list[1] + pair.list[2];");
-        const auto [width, height] = random_.among(group_shapes);
+        const bool is_large = random_.one_in(has_barriers_ ? 2 : 16);
+        const auto [width, height] = is_large ? random_.among(large_group_shapes) : random_.among(group_shapes);
         return {{prologue + body_ + "}\n", launch(width, height)}, width * height};
     }
 
@@ -202,14 +207,14 @@ private:
     }
 
     std::string launch(std::uint32_t width, std::uint32_t height) {
-        const std::uint32_t across = width * random_.between(1, 3);
+        const std::uint32_t across = width * random_.between(1, width * height > 192 ? 2 : 3);
         const std::uint32_t down = height * random_.between(1, 144 / (across * height) > 1 ? 2 : 1);
         const std::uint32_t shared = random_.below(1000);
         return fmt::format(R"(global = [{0}, {1}]
 local = [{2}, {3}]
 [args]
-in = {{ count = 512, fill = "random", min = 0, max = 4294967295 }}
-bytes = {{ count = 256, fill = "random", min = 0, max = 255 }}
+in = {{ count = 1024, fill = "random", min = 0, max = 4294967295 }}
+bytes = {{ count = 1024, fill = "random", min = 0, max = 255 }}
 digests = {{ count = {4} }}
 slices = {{ count = {5}, fill = "iota" }}
 rows = {{ count = {5}, fill = "iota" }}

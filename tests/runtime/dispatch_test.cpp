@@ -18,7 +18,9 @@ void expect_each_work_item_once(const Plan& plan) {
     for (std::uint32_t program = 0; program < plan.programs(); ++program) {
         for (std::uint32_t left = plan.tiles_to_run(program / plan.team_size); left > 0; --left) {
             for (std::uint32_t lane = 0; lane < lane_count; ++lane) {
-                if (const auto id = plan.work_item(program, left, lane)) held.insert(*id);
+                for (std::uint32_t turn = 0; plan.member(program, turn) < plan.members; ++turn) {
+                    if (const auto id = plan.work_item(program, left, lane, turn)) held.insert(*id);
+                }
             }
         }
     }
@@ -72,6 +74,21 @@ TEST(Plan, RefusesAGroupThatNeedsMoreQpusThanItMayUse) {
     EXPECT_THAT(launch_fault(kernel_tiled_by(Tiling::groups), range, {}, 3).value_or(""), HasSubstr("needs 4 QPUs"));
     EXPECT_EQ(launch_fault(kernel_tiled_by(Tiling::groups), range, {}, 4), std::nullopt);
     EXPECT_EQ(launch_fault(kernel_tiled_by(Tiling::rows), range, {}, 1), std::nullopt);
+}
+
+TEST(Plan, TakesTurnsOnlyWhereAGroupHasMoreMembersThanQpus) {
+    isa::Kernel kernel = kernel_tiled_by(Tiling::groups);
+    kernel.variants.push_back({.tiling = Tiling::groups, .takes_turns = true, .code = {0}});
+    const auto plan = [&](std::uint32_t size, std::uint32_t qpus) {
+        return plan_launch(kernel, {1, {3 * size, 1, 1}, {{size, 1, 1}}}, {}, qpus);
+    };
+    EXPECT_EQ(plan(192, 12).variant, 0);
+    EXPECT_EQ(plan(193, 12).team_size, 7);
+    EXPECT_EQ(plan(64, 3).team_size, 2);
+    for (const std::uint32_t size : {193, 209, 256}) expect_each_work_item_once(plan(size, 12));
+    EXPECT_THAT(launch_fault(kernel, {1, {256, 1, 1}, {{256, 1, 1}}}, {}, 7).value_or(""), HasSubstr("needs 8 QPUs"));
+    kernel.largest_group = 192;
+    EXPECT_THAT(launch_fault(kernel, {1, {256, 1, 1}, {{256, 1, 1}}}, {}, 12).value_or(""), HasSubstr("up to 192"));
 }
 
 TEST(Plan, GivesAllLanesOneWorkItemWhereTheyHoldComponents) {

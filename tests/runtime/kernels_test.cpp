@@ -64,7 +64,7 @@ TEST_P(LocalSize, BarriersOrderLocalMemory) {
                                                       groups * GetParam(), GetParam())});
 }
 
-INSTANTIATE_TEST_SUITE_P(Kernels, LocalSize, ::testing::Values(1, 12, 16, 17, 64, 192),
+INSTANTIATE_TEST_SUITE_P(Kernels, LocalSize, ::testing::Values(1, 12, 16, 17, 64, 192, 200, 256),
                          ::testing::PrintToStringParamName());
 
 class OddRange : public ::testing::TestWithParam<const char*> {};

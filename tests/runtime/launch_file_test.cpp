@@ -50,8 +50,8 @@ TEST(LaunchFile, PointsAtWhatIsWrong) {
               "dir/k.toml:2:14: error: 'global' must be a whole number from 1 to 2147483647, not 0");
     EXPECT_EQ(launch_error("global = [50]\nlocal = [12]"),
               "dir/k.toml:3:9: error: the local size, 12, does not divide the global size, 50");
-    EXPECT_EQ(launch_error("global = [16, 16]\nlocal = [16, 16]"),
-              "dir/k.toml:3:9: error: a work-group may have at most 192 work-items, not 16 x 16");
+    EXPECT_EQ(launch_error("global = [16, 17]\nlocal = [16, 17]"),
+              "dir/k.toml:3:9: error: a work-group may have at most 256 work-items, not 16 x 17");
     EXPECT_THAT(launch_error("global = [4, 4]\nlocal = [4]"), HasSubstr("as many dimensions as 'global'"));
     EXPECT_THAT(launch_error("global = [1, 1, 1, 1]"), HasSubstr("one to three dimensions"));
     EXPECT_THAT(launch_error("global = [2000000000, 2000000000, 2000000000]"), HasSubstr("at most 2147483647"));

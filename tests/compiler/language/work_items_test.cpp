@@ -54,7 +54,8 @@ TEST(WorkItems, IdsAreRightForEveryShapeOfGroup) {
                                     {8, 2, 5},
                                     {3, 5, 7},
                                     {2, 2, 2},
-                                    {1, 16, 2}}) {
+                                    {1, 16, 2},
+                                    {5, 7, 6}}) {
         for (const bool has_barrier : {false, true}) {
             for (const isa::Guard& guard : {isa::Guard{}, isa::Guard{.local_size = local}}) {
                 SCOPED_TRACE(fmt::format("{} x {} x {}, barrier {}, size known {}", local[0], local[1], local[2],
