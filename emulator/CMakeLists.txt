@@ -3,11 +3,10 @@ find_package(tomlplusplus REQUIRED)
 
 qpulab_library(emulator
     SOURCES
-        alu.cpp board.cpp code_store.cpp datapath.cpp diagnostic_log.cpp dma.cpp engine.cpp issue.cpp lowering.cpp
-        inspection.cpp
-        machine.cpp memory.cpp memory_system.cpp operation.cpp registers.cpp report.cpp results.cpp sfu.cpp slice.cpp
-        steps.cpp synchronisation.cpp system_bus.cpp texture.cpp texture_layout.cpp tmu.cpp transfer.cpp
-        uniforms.cpp units.cpp v3d_registers.cpp vpm.cpp
+        alu.cpp board.cpp chains.cpp code_store.cpp control_steps.cpp datapath.cpp diagnostic_log.cpp dma.cpp engine.cpp
+        fetch.cpp inspection.cpp issue.cpp link.cpp lowering.cpp machine.cpp memory.cpp memory_system.cpp operation.cpp
+        registers.cpp report.cpp results.cpp sfu.cpp slice.cpp steps.cpp synchronisation.cpp system_bus.cpp texture.cpp
+        texture_layout.cpp tmu.cpp transfer.cpp uniforms.cpp units.cpp v3d_registers.cpp vpm.cpp
         checks/checks.cpp checks/races.cpp checks/shadow_alu.cpp checks/shadow_qpu.cpp checks/tile_lifetimes.cpp
         checks/uninitialised.cpp
     USES qpulab_isa)
@@ -17,5 +16,7 @@ target_compile_definitions(qpulab_emulator PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3
 
 # The engine's files call each other for every instruction that uses a unit; as one unit, those calls are inlined.
 set_target_properties(qpulab_emulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-set_source_files_properties(engine.cpp issue.cpp machine.cpp report.cpp synchronisation.cpp units.cpp
-                            PROPERTIES UNITY_GROUP engine)
+set_source_files_properties(
+    control_steps.cpp dma.cpp engine.cpp fetch.cpp issue.cpp machine.cpp memory.cpp memory_system.cpp registers.cpp
+    report.cpp slice.cpp synchronisation.cpp system_bus.cpp tmu.cpp transfer.cpp uniforms.cpp units.cpp vpm.cpp
+    PROPERTIES UNITY_GROUP engine)

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
-#include <set>
+#include <deque>
+#include <utility>
 
 #include "emulator/datapath.h"
 #include "emulator/lowering.h"
@@ -19,10 +20,6 @@ std::array<std::uint64_t, line_instructions> words_at(Address line, const Memory
 }
 
 bool is_outside(Address pc, const Memory& memory) { return memory.region_at(pc, instruction_bytes) == nullptr; }
-
-bool links(const isa::Instruction& branch) {
-    return branch.add.waddr != isa::waddr::nop || branch.mul.waddr != isa::waddr::nop;
-}
 
 }  // namespace
 
@@ -68,9 +65,19 @@ struct CodeStore::Walk {
     }
 };
 
+CodeStore::CodeStore(const Routines* routines, bool jitter)
+    : routines_(routines), jitter_(jitter), chains_(routines, jitter) {}
+
+CodeLine* CodeStore::look_up_line(Address pc) {
+    const auto found = index_.find(line_of(pc));
+    if (found == index_.end()) return nullptr;
+    guesses_[pc / line_bytes % guesses_.size()] = found->second;
+    return &lines_[found->second];
+}
+
 std::uint32_t CodeStore::find_line(Address pc, const Memory& memory) {
+    if (const CodeLine* known = known_line(pc)) return known - lines_.data();
     const Address address = line_of(pc);
-    if (const auto found = index_.find(address); found != index_.end()) return found->second;
     // Past the limit, every address shares one line that stops the QPU.
     const bool is_full = lines_.size() >= most_lines;
     if (lines_.size() > most_lines) return most_lines;
@@ -89,51 +96,74 @@ std::uint32_t CodeStore::find_line(Address pc, const Memory& memory) {
         line.first_step[index] = steps_.size();
         operation.has_steps = routines_ != nullptr && !operation.flaw.stops_qpu && !operation.instruction.is_branch() &&
                               lower(operation.instruction, *routines_, steps_);
+        steps_.push_back({stop});
     }
-    line.first_step.back() = steps_.size();
-    classify(line);
+    heed_quirk(line);
     return index_[address] = lines_.size() - 1;
 }
 
-void CodeStore::classify(CodeLine& line) const {
-    unsigned run = 0;
-    line.plain_branches = 0;
-    for (unsigned index = line_instructions; index-- > 0;) {
-        Operation& operation = line.operations[index];
-        if (has_quirk_) {
-            operation.has_steps = false;
-            operation.is_watched = true;
-        }
-        const isa::Instruction& instruction = operation.instruction;
-        const bool is_plain = operation.uses == 0 && !operation.is_watched;
-        run = is_plain && operation.has_steps ? run + 1 : 0;
-        line.plain_run[index] = run;
-        if (is_plain && instruction.is_branch() && instruction.branch_relative && !instruction.branch_register &&
-            !instruction.sets_flags() && !links(instruction) && instruction.immediate % instruction_bytes == 0) {
-            line.plain_branches |= 1U << index;
-        }
+void CodeStore::drop_chains() {
+    for (const Segment& segment : chains_.segments()) add_count(segment.address, segment.length, segment.count);
+    for (CodeLine& line : lines_) line.entries = {};
+    chains_.clear();
+    has_outdated_chains_ = false;
+}
+
+void CodeStore::add_count(Address first, unsigned length, std::uint64_t count) {
+    while (length != 0) {
+        const unsigned index = index_in_line(first);
+        const unsigned in_line = std::min(length, line_instructions - index);
+        CodeLine& line = *known_line(first);
+        line.count_changes[index] += count;
+        line.count_changes[index + in_line] -= count;
+        first += in_line * instruction_bytes;
+        length -= in_line;
+    }
+}
+
+void CodeStore::take_back_counts(Address first, unsigned length) { add_count(first, length, ~std::uint64_t{0}); }
+
+Cycle CodeStore::cached_from(const Segment& segment, unsigned slice) {
+    const Address last = segment.address + (segment.length - (segment.ends_at_landing ? 1 : 0)) * instruction_bytes;
+    Cycle latest = 0;
+    for (Address line = line_of(segment.address); line <= last; line += line_bytes) {
+        latest = std::max(latest, known_line(line)->cached_from[slice]);
+    }
+    return latest;
+}
+
+void CodeStore::heed_quirk(CodeLine& line) const {
+    if (!has_quirk_) return;
+    for (Operation& operation : line.operations) {
+        operation.has_steps = false;
+        operation.is_watched = true;
     }
 }
 
 void CodeStore::watch(Address pc, const Memory& memory) {
     CodeLine& line = lines_[find_line(pc, memory)];
-    line.operations[index_in_line(pc)].is_watched = true;
-    classify(line);
+    if (!std::exchange(line.operations[index_in_line(pc)].is_watched, true)) has_outdated_chains_ = true;
 }
 
 void CodeStore::explore_entry(Address pc, const Memory& memory) {
     if (entries_.insert(physical(pc)).second) explore({pc}, memory);
 }
 
-void CodeStore::explore_jump(const Position& position, const Memory& memory) {
-    jumps_.insert(edge(position.pc, *position.jumps.back()));
+bool CodeStore::explore_jump(const Position& position, const Memory& memory) {
+    // Another jump on the way may keep this walk from the target.
+    if (std::ranges::count(position.jumps, std::optional<Address>()) == isa::branch_delay_slots) {
+        jumps_.insert(edge(position.pc, *position.jumps.back()));
+    }
+    const std::size_t known = lines_.size();
     Walk walk{position};
     walk.advance();
     explore(walk.position, memory);
+    return lines_.size() != known;
 }
 
 void CodeStore::explore(const Position& start, const Memory& memory) {
     const bool had_quirk = has_quirk_;
+    const std::size_t known = lines_.size() + arrivals_.size();
     std::vector<Walk> forks{{start}};
     forks[0].position.pc = physical(start.pc);
     std::set<std::tuple<Position, std::array<std::optional<Address>, 2>, std::optional<unsigned>>> seen;
@@ -142,14 +172,40 @@ void CodeStore::explore(const Position& start, const Memory& memory) {
         forks.pop_back();
         if (seen.emplace(walk.position, walk.behind, walk.left_to_run).second) follow(walk, forks, memory);
     }
+    if (lines_.size() + arrivals_.size() != known) measure_known_runs();
     if (has_quirk_ == had_quirk) return;
-    for (CodeLine& line : lines_) classify(line);
+    for (CodeLine& line : lines_) heed_quirk(line);
+    has_outdated_chains_ = true;
+}
+
+/// Searches backwards from the ends of the runs, nearest first.
+void CodeStore::measure_known_runs() {
+    std::deque<std::pair<Address, unsigned>> reached;
+    for (CodeLine& line : lines_) {
+        line.known_run.fill(CodeLine::longest_known_run);
+        for (unsigned index = 0; index < line_instructions; ++index) {
+            const isa::Instruction& instruction = line.operations[index].instruction;
+            if (!instruction.branch_register && !instruction.ends_program()) continue;
+            reached.emplace_back(line.address + index * instruction_bytes, 0);
+        }
+    }
+    for (; !reached.empty(); reached.pop_front()) {
+        const auto [pc, distance] = reached.front();
+        CodeLine* line = known_line(pc);
+        if (line == nullptr || line->known_run[index_in_line(pc)] <= distance) continue;
+        line->known_run[index_in_line(pc)] = distance;
+        reached.emplace_back(physical(pc - instruction_bytes), distance + 1);
+        for (auto from = arrivals_.lower_bound({pc, 0}); from != arrivals_.end() && from->first == pc; ++from) {
+            reached.emplace_back(from->second, distance + 1);
+        }
+    }
 }
 
 /// Goes as far as the next branch, and adds the ways on from there to `forks`.
 void CodeStore::follow(Walk walk, std::vector<Walk>& forks, const Memory& memory) {
     for (; walk.left_to_run != 0U; walk.advance()) {
         const Address pc = walk.position.pc;
+        if (walk.behind[0] && *walk.behind[0] != pc - instruction_bytes) arrivals_.emplace(pc, *walk.behind[0]);
         CodeLine& line = lines_[find_line(pc, memory)];
         if (walk.is_settled()) {
             if ((line.explored >> index_in_line(pc) & 1) != 0) return;
@@ -190,17 +246,25 @@ bool CodeStore::is_outdated(const Memory& memory) const {
 }
 
 void CodeStore::forget_code() {
-    CodeStore empty(routines_);
+    CodeStore empty(routines_, jitter_);
     empty.forgotten_ = std::move(forgotten_);
     add_counts(empty.forgotten_);
     *this = std::move(empty);
 }
 
 void CodeStore::add_counts(Counts& counts) const {
+    std::vector<std::array<std::uint64_t, line_instructions>> in_segments(lines_.size());
+    for (const Segment& segment : chains_.segments()) {
+        for (unsigned index = 0; index < segment.length; ++index) {
+            const Address pc = segment.address + index * instruction_bytes;
+            in_segments[index_.at(line_of(pc))][index_in_line(pc)] += segment.count;
+        }
+    }
     for (const CodeLine& line : lines_) {
-        std::uint64_t executed = 0;
+        std::uint64_t outside_segments = 0;
         for (unsigned index = 0; index < line_instructions; ++index) {
-            executed += line.count_changes[index];
+            outside_segments += line.count_changes[index];
+            const std::uint64_t executed = outside_segments + in_segments[&line - lines_.data()][index];
             if (executed == 0 && line.stalls[index].total() == 0) continue;
             const Address address = line.address + index * instruction_bytes;
             InstructionResults& entry = counts.instructions[address];
@@ -232,6 +296,7 @@ void CodeStore::list(Results& results) const {
 
 void CodeStore::clear_counts() {
     forgotten_ = {};
+    for (Segment& segment : chains_.segments()) segment.count = 0;
     for (CodeLine& line : lines_) {
         line.count_changes = {};
         line.stalls = {};

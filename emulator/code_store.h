@@ -9,44 +9,17 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
+#include "emulator/chains.h"
+#include "emulator/code_line.h"
 #include "emulator/memory.h"
-#include "emulator/operation.h"
 #include "emulator/steps.h"
 
 namespace qpulab::emulator {
-
-inline constexpr unsigned line_instructions = line_bytes / isa::instruction_bytes;
-
-[[nodiscard]] constexpr Address line_of(Address pc) { return physical(pc) & ~(line_bytes - 1); }
-[[nodiscard]] constexpr unsigned index_in_line(Address pc) { return pc % line_bytes / isa::instruction_bytes; }
-
-/// The instructions of one cache line.
-struct CodeLine {
-    Address address = 0;
-    /// Guesses at the line that follows, by falling through and by jumping.
-    std::array<std::uint32_t, 2> successors{};
-    /// For each slice, the last answer of InstructionCache::safe_hit().
-    std::array<Cycle, slice_count> cached_from{never, never, never};
-    /// How many instructions from each on need nothing but their steps. That ends with the line.
-    std::array<std::uint8_t, line_instructions> plain_run{};
-    /// A bit for each branch that has no link, no register and no flaw.
-    std::uint8_t plain_branches = 0;
-    std::uint8_t explored = 0;
-    std::array<std::uint32_t, line_instructions + 1> first_step{};
-    /// An instruction's execution count is the sum of these up to its own, so a run adds to it in two writes.
-    std::array<std::uint64_t, line_instructions + 1> count_changes{};
-    std::array<Operation, line_instructions> operations;
-    std::array<Stalls, line_instructions> stalls{};
-
-    void count(unsigned first, unsigned length) {
-        ++count_changes[first];
-        --count_changes[first + length];
-    }
-};
 
 /// Where a QPU stands, and the branches that it has taken but not yet made.
 struct Position {
@@ -63,11 +36,35 @@ public:
     static constexpr std::size_t most_lines = 65536;
 
     /// With no routines, nothing gets steps.
-    explicit CodeStore(const Routines* routines) : routines_(routines) {}
+    /// Under `jitter`, whatever is shared is left out of the chains.
+    CodeStore(const Routines* routines, bool jitter);
 
     [[nodiscard]] CodeLine& line(std::uint32_t index) { return lines_[index]; }
     [[nodiscard]] std::span<const CodeLine> lines() const { return lines_; }
+    /// Each instruction's own steps, ending in a stop.
     [[nodiscard]] const Step* steps() const { return steps_.data(); }
+    [[nodiscard]] Chains& chains() { return chains_; }
+    /// About how much of the host's memory it takes.
+    [[nodiscard]] std::size_t bytes() const {
+        return lines().size_bytes() + steps_.size() * sizeof(Step) + chains_.bytes();
+    }
+
+    /// Whether exploring has found that some instructions need more care than their chains take.
+    [[nodiscard]] bool has_outdated_chains() const { return has_outdated_chains_; }
+    /// No QPU may be in one.
+    void drop_chains();
+
+    /// Of instructions that a segment has counted, but that were not run.
+    void take_back_counts(Address first, unsigned length);
+    /// When the last of a segment's lines arrives in a slice, as far as the lines know.
+    [[nodiscard]] Cycle cached_from(const Segment& segment, unsigned slice);
+
+    /// Usually the line of `pc`, if it is known; the caller must compare the address.
+    [[nodiscard]] std::uint32_t guess_line(Address pc) const { return guesses_[pc / line_bytes % guesses_.size()]; }
+    [[nodiscard]] CodeLine* known_line(Address pc) {
+        const std::uint32_t guess = guess_line(pc);
+        return guess < lines_.size() && lines_[guess].address == line_of(pc) ? &lines_[guess] : look_up_line(pc);
+    }
 
     /// Decodes the line if it is new, and so may move the others.
     std::uint32_t find_line(Address pc, const Memory& memory);
@@ -78,8 +75,8 @@ public:
     [[nodiscard]] bool knows_jump(Address branch, Address target) const {
         return jumps_.contains(edge(branch, target));
     }
-    /// `position` is that of a computed branch, with its jump.
-    void explore_jump(const Position& position, const Memory& memory);
+    /// `position` is that of a computed branch, with its jump. Returns whether it has found more lines.
+    bool explore_jump(const Position& position, const Memory& memory);
 
     /// Then lines may be fetched that have not been explored yet.
     [[nodiscard]] bool has_computed_branch() const { return has_computed_branch_; }
@@ -105,18 +102,27 @@ private:
 
     static std::uint64_t edge(Address from, Address to) { return std::uint64_t{physical(from)} << 32 | physical(to); }
 
+    CodeLine* look_up_line(Address pc);
+    void add_count(Address first, unsigned length, std::uint64_t count);
+    void measure_known_runs();
     void explore(const Position& start, const Memory& memory);
     void follow(Walk walk, std::vector<Walk>& forks, const Memory& memory);
     void watch(Address pc, const Memory& memory);
-    void classify(CodeLine& line) const;
+    void heed_quirk(CodeLine& line) const;
     void add_counts(Counts& counts) const;
 
     const Routines* routines_;
+    bool jitter_;
     std::vector<CodeLine> lines_;
     std::vector<Step> steps_;
+    Chains chains_;
+    bool has_outdated_chains_ = false;
     std::unordered_map<Address, std::uint32_t> index_;
+    std::array<std::uint32_t, 1024> guesses_{};
     std::unordered_set<Address> entries_;
     std::unordered_set<std::uint64_t> jumps_;
+    /// The jumps that need no register, each as its target and the instruction that runs before that.
+    std::set<std::pair<Address, Address>> arrivals_;
     bool has_computed_branch_ = false;
     bool has_quirk_ = false;
     Counts forgotten_;

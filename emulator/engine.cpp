@@ -12,8 +12,8 @@ namespace qpulab::emulator {
 Engine::Engine(const Board& board, const MachineOptions& options, Memory memory)
     : board_(board),
       options_(options),
-      slices_(slice_count, Slice(board.timing)),
-      code_(options.scalar ? nullptr : simd_routines()),
+      slices_{Slice(board.timing), Slice(board.timing), Slice(board.timing)},
+      code_(options.scalar ? nullptr : simd_routines(), options.jitter.has_value()),
       system_(board, options.timed, std::move(memory)),
       vpm_(board.timing),
       vdr_(Direction::read, board.timing, options.timed),
@@ -23,7 +23,6 @@ Engine::Engine(const Board& board, const MachineOptions& options, Memory memory)
     }
     qpus_.reserve(qpu_count);
     for (unsigned index = 0; index < qpu_count; ++index) qpus_.emplace_back(index);
-    turns_.fill(never);
     baseline_ = totals();
 }
 
@@ -47,11 +46,23 @@ void Engine::prepare_code(Address entry) {
     }
     code_.explore_entry(entry, system_.memory);
     survey_code();
+    renew_chains();
+}
+
+void Engine::renew_chains() {
+    if (!code_.has_outdated_chains()) return;
+    for (Qpu& qpu : qpus_) leave_chain(qpu);
+    code_.drop_chains();
 }
 
 void Engine::survey_code() {
-    for (Slice& slice : slices_) slice.instructions.survey(code_);
+    for (Slice& slice : slices_) {
+        if (options_.timed) slice.instructions.survey(code_);
+    }
     for (std::uint32_t index = 0; index < code_.lines().size(); ++index) code_.line(index).cached_from.fill(never);
+    for (Segment& segment : code_.chains().segments()) {
+        if (segment.sets != 0) segment.cached_from.fill(never);
+    }
 }
 
 void Engine::clear_caches(const CacheSelection& caches) {
@@ -102,7 +113,7 @@ void Engine::start_program(Qpu& qpu, Cycle time) {
 
     qpu.line = code_.find_line(qpu.pc, system_.memory);
     qpu.has_line = false;
-    qpu.has_jumped = false;
+    qpu.jumped_at = never;
     qpu.delays = {};
     qpu.is_granted = false;
     qpu.registers.scramble(static_cast<std::uint32_t>(qpu.program));
@@ -111,7 +122,7 @@ void Engine::start_program(Qpu& qpu, Cycle time) {
     qpu.watched_until = qpu.executed;
     for (TmuQueue& lookups : qpu.lookups) lookups.clear();
     qpu.textures = {};
-    qpu.swaps_tmus = qpu.index % qpus_per_slice >= 2;
+    qpu.set_tmu_noswap(0);
     qpu.vpm = {.write_setup = qpu.vpm.write_setup};
     if (observer_ != nullptr) observer_->started_program(qpu.site(), qpu.program);
     schedule(qpu);
@@ -136,28 +147,24 @@ void Engine::end_program(Qpu& qpu) {
 
 void Engine::schedule(const Qpu& qpu) {
     const bool can_run = qpu.has_program() && qpu.state != QpuState::blocked;
-    turns_[qpu.index] = can_run ? qpu.turn() : never;
+    turns_.set(qpu.index, can_run ? qpu.turn() : never);
 }
 
 void Engine::run_qpus() {
     const ChipFloatMode float_mode;
-    while (true) {
-        std::uint64_t first = never;
-        next_turn_ = never;
-        for (const std::uint64_t turn : turns_) {
-            next_turn_ = std::min(next_turn_, std::max(first, turn));
-            first = std::min(first, turn);
-        }
-        if (first >> 4 >= horizon_) break;
-        Qpu& qpu = qpus_[first & 15];
-        if (qpu.state == QpuState::ending) {
-            end_program(qpu);
-        } else {
-            run(qpu);
-            schedule(qpu);
-        }
+    for (Qpu& qpu : qpus_) qpu.clear_until = 0;
+    Runner runner{this};
+    while (turns_.first() >> 4 < horizon_) {
+        const unsigned index = turns_.first() & 15;
+        Qpu& qpu = *(runner.qpu = &qpus_[index]);
+        next_turn_ = turns_.first_but(index);
+        const std::uint32_t resume = std::exchange(qpu.resume, Chains::outside);
+        run_steps(resume == Chains::fetching ? fetch_segment(qpu) : code_.chains().steps() + resume, qpu.registers,
+                  runner);
+        schedule(qpu);
     }
     for (Qpu& qpu : qpus_) {
+        leave_chain(qpu);
         if (qpu.state == QpuState::ending) end_program(qpu);
     }
 }
@@ -167,8 +174,7 @@ Status Engine::run_until(Cycle horizon, AtRest at_rest) {
     const Cycle limit = next_slot(std::min(baseline_.cycles + std::min(options_.max_cycles, end_of_time), end_of_time));
     horizon_ = std::max(now_, next_slot(std::min(horizon, limit)));
     run_qpus();
-    if (std::ranges::min(turns_) == never &&
-        (at_rest == AtRest::stop || is_idle() || has_faulted() || horizon_ >= limit)) {
+    if (turns_.first() == never && (at_rest == AtRest::stop || is_idle() || has_faulted() || horizon_ >= limit)) {
         conclude();
         return status_;
     }

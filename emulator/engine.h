@@ -6,8 +6,9 @@
 // alone; an access to something shared waits until no other QPU is behind. So shared things see their accesses in
 // order of time however far each QPU has run ahead, and that is why steps and whole runs agree.
 //
-// engine.cpp schedules, issue.cpp runs one QPU, units.cpp connects it to the units, synchronisation.cpp has the
-// mutex and the semaphores, and report.cpp gathers the results.
+// engine.cpp schedules, fetch.cpp brings a QPU its code, issue.cpp runs any one instruction, control_steps.cpp runs the
+// common ones faster, units.cpp connects a QPU to the units, synchronisation.cpp has the mutex and the semaphores, and
+// report.cpp gathers the results.
 
 #include <array>
 #include <deque>
@@ -22,6 +23,7 @@
 #include "emulator/observer.h"
 #include "emulator/qpu.h"
 #include "emulator/slice.h"
+#include "emulator/turn_order.h"
 
 namespace qpulab::emulator {
 
@@ -30,6 +32,7 @@ public:
     Engine(const Board& board, const MachineOptions& options, Memory memory);
 
 private:
+    friend class ControlSteps;
     friend class Inspection;
     friend class Machine;
 
@@ -63,6 +66,7 @@ private:
     void queue(const Request& request);
     void prepare_code(Address entry);
     void survey_code();
+    void renew_chains();
     void clear_caches(const CacheSelection& caches);
     void observe(Observer* observer);
     void idealise(const Ideals& ideals);
@@ -77,9 +81,21 @@ private:
     void abort();
     void schedule(const Qpu& qpu);
 
-    // issue.cpp. A function that returns false has left the instruction to be tried again.
-    void run(Qpu& qpu);
+    // fetch.cpp
+    const Step* join_chain(Qpu& qpu);
+    const Step* follow_chain(Qpu& qpu, std::uint32_t ended, bool jumps);
+    const Step* find_successor(Qpu& qpu, std::uint32_t ended, bool jumps);
+    const Step* start_segment(Qpu& qpu, Segment& segment);
+    const Step* start_fetching(Qpu& qpu, Segment& segment);
+    const Step* fetch_segment(Qpu& qpu);
+    void leave_chain(Qpu& qpu);
     bool enter_line(Qpu& qpu);
+    bool fetch_line(Qpu& qpu);
+    void look_ahead(Qpu& qpu);
+
+    // issue.cpp. A function that returns false has left the instruction to be tried again.
+    const Step* attend(Qpu& qpu);
+    const Step* issue_until_chain(Qpu& qpu);
     bool issue(Qpu& qpu);
     bool dawdles(Qpu& qpu, const Operation& operation);
     bool explore_branch(Qpu& qpu);
@@ -102,7 +118,15 @@ private:
     }
 
     [[nodiscard]] bool has_turn(const Qpu& qpu) const { return qpu.turn() < next_turn_; }
-    [[nodiscard]] Slice& slice_of(const Qpu& qpu) { return slices_[qpu.index / qpus_per_slice]; }
+
+    /// Whether the QPU may touch what is shared, which is then as it stands at the QPU's time.
+    bool take_turn(const Qpu& qpu) {
+        if (!has_turn(qpu)) return false;
+        catch_up_dma(qpu.now);
+        return true;
+    }
+
+    [[nodiscard]] Slice& slice_of(const Qpu& qpu) { return slices_[qpu.slice()]; }
 
     // units.cpp
     bool units_are_ready(Qpu& qpu, const Operation& operation);
@@ -112,7 +136,9 @@ private:
     void request_lookup(Qpu& qpu, std::uint8_t address, const Lanes& lanes);
     void request_texture(Qpu& qpu, unsigned tmu, Tmu& unit, const Lanes& s);
     TmuQueue::Lookup look_up(const Qpu& qpu, Tmu& unit, const Lanes& addresses);
-    void start_sfu(Qpu& qpu, std::uint8_t address, const Lanes& operands);
+    Lanes& start_sfu(Qpu& qpu);
+    std::uint32_t read_uniform(Qpu& qpu);
+    void restart_uniforms(Qpu& qpu, Address address);
     void set_up_read(Qpu& qpu, std::uint32_t word);
     void set_up_write(Qpu& qpu, std::uint32_t word);
     void fetch_vpm_vector(Qpu& qpu);
@@ -150,12 +176,12 @@ private:
     Status status_ = Status::finished;
     Cycle now_ = 0;
     Cycle horizon_ = 0;
-    /// Each QPU's turn, or `never` if it cannot run; and the earliest of them but the running QPU's.
-    std::array<std::uint64_t, qpu_count> turns_{};
+    TurnOrder turns_;
+    /// The earliest turn but the running QPU's.
     std::uint64_t next_turn_ = never;
 
     std::vector<Qpu> qpus_;
-    std::vector<Slice> slices_;
+    std::array<Slice, slice_count> slices_;
     CodeStore code_;
     MemorySystem system_;
     Vpm vpm_;

@@ -30,9 +30,7 @@ std::optional<Blockage> Inspection::blockage(unsigned qpu) const {
 
 std::size_t Inspection::bytes_beyond(const Machine& copy) const {
     constexpr std::size_t caches = 256 << 10;
-    // A line's steps take less than the line does.
-    const std::size_t code = 2 * engine_.code_.lines().size_bytes();
-    return sizeof(Engine) + qpu_count * sizeof(Qpu) + caches + code +
+    return sizeof(Engine) + qpu_count * sizeof(Qpu) + caches + engine_.code_.bytes() +
            engine_.system_.memory.bytes_beyond(copy.memory());
 }
 

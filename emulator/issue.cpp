@@ -1,5 +1,5 @@
-// How one QPU runs. Most instructions go through the first case of run(), a line's worth at a time; issue() is the
-// general case.
+// How one QPU runs. issue() can run any instruction, and is the definition. Wherever it can, a QPU joins a chain of
+// steps instead, which does the same faster.
 
 #include <fmt/core.h>
 
@@ -12,12 +12,6 @@ namespace qpulab::emulator {
 namespace {
 
 using isa::instruction_bytes;
-
-void take_jump(Qpu& qpu, Address target) {
-    qpu.last_branch_taken = qpu.pc;
-    qpu.delays.jumps |= 1U << (isa::branch_delay_slots + 1);
-    qpu.jump_targets[(qpu.executed + isa::branch_delay_slots + 1) % qpu.jump_targets.size()] = target;
-}
 
 Address branch_target(const Qpu& qpu, const isa::Instruction& branch) {
     const Address base = branch.branch_relative ? qpu.pc + isa::branch_base_bytes : 0;
@@ -46,88 +40,30 @@ Stall wait_for_unit(const Operation& operation) {
     return operation.unit_writes[0].file == isa::File::a ? Stall::dma_load : Stall::dma_store;
 }
 
-/// Moves past `count` instructions of one line, with no delayed effect due before the last of them.
-inline void advance(Qpu& qpu, unsigned count) {
-    qpu.now += count * slot_clocks;
-    qpu.executed += count;
-    qpu.pc += count * instruction_bytes;
-    qpu.has_line = qpu.pc % line_bytes != 0;
-    qpu.has_jumped = false;
-    Delays& delays = qpu.delays;
-    if (delays.any() == 0) return;
-    delays = {static_cast<std::uint8_t>(delays.jumps >> count), static_cast<std::uint8_t>(delays.sfu_results >> count),
-              static_cast<std::uint8_t>(delays.end >> count)};
-    if ((delays.any() & 1) == 0) return;
-    if ((delays.sfu_results & 1) != 0) qpu.registers[Slot::r4] = qpu.sfu_results[qpu.executed % qpu.sfu_results.size()];
-    if ((delays.end & 1) != 0) {
-        qpu.pc -= instruction_bytes;
-        qpu.state = QpuState::ending;
-    } else if ((delays.jumps & 1) != 0) {
-        qpu.pc = qpu.jump_targets[qpu.executed % qpu.jump_targets.size()];
-        qpu.has_line = false;
-        qpu.has_jumped = true;
-    }
-    delays.jumps &= ~1U;
-    delays.sfu_results &= ~1U;
-}
-
 }  // namespace
 
-void Engine::run(Qpu& qpu) {
+/// The turn of a QPU that is outside the chains. Like the next, returns the step to go on from, if any.
+const Step* Engine::attend(Qpu& qpu) {
+    if (qpu.state == QpuState::ending) {
+        end_program(qpu);
+        return nullptr;
+    }
     if (qpu.state == QpuState::starting) {
         catch_up_dma(qpu.now);
         qpu.uniforms.restart(qpu.first_uniform, qpu.now, slice_of(qpu).uniforms, system_);
         qpu.state = QpuState::running;
     }
-    while (qpu.now < horizon_ && qpu.state == QpuState::running) {
-        if (!qpu.has_line) {
-            if (!enter_line(qpu)) return;
-            if (qpu.now >= horizon_) return;
-        }
-        CodeLine& line = code_.line(qpu.line);
-        const unsigned index = index_in_line(qpu.pc);
-        if (line.plain_run[index] != 0 && !follows_instructions_) {
-            const auto count = static_cast<unsigned>(
-                std::min<Cycle>({line.plain_run[index], qpu.delays.clear_run(), (horizon_ - qpu.now) / slot_clocks}));
-            run_steps(code_.steps() + line.first_step[index], code_.steps() + line.first_step[index + count],
-                      qpu.registers);
-            line.count(index, count);
-            advance(qpu, count);
-        } else if ((line.plain_branches >> index & 1) != 0 && !follows_instructions_) {
-            const isa::Instruction& instruction = line.operations[index].instruction;
-            if (qpu.registers.holds(instruction.branch_condition)) take_jump(qpu, branch_target(qpu, instruction));
-            line.count(index, 1);
-            advance(qpu, 1);
-        } else if (const Cycle before = qpu.now; !issue(qpu) && qpu.now == before) {
-            return;
-        }
-    }
+    return issue_until_chain(qpu);
 }
 
-/// A QPU keeps the line that it is in, so it asks the cache only when it moves to another or jumps.
-inline bool Engine::enter_line(Qpu& qpu) {
-    const unsigned slice = qpu.index / qpus_per_slice;
-    std::uint32_t next = code_.line(qpu.line).successors[qpu.has_jumped ? 1 : 0];
-    const bool is_guessed = code_.line(next).address == line_of(qpu.pc);
-    Cycle ready = is_guessed ? code_.line(next).cached_from[slice] : never;
-    if (ready == never) {
-        InstructionCache& cache = slices_[slice].instructions;
-        const Cycle safe_from = ready = options_.timed ? cache.safe_hit(qpu.pc) : 0;
-        if (ready == never) {
-            if (!has_turn(qpu)) return false;
-            catch_up_dma(qpu.now);
-            ready = cache.fetch(qpu.pc, qpu.now, system_);
-        }
-        if (!is_guessed) {
-            next = code_.find_line(qpu.pc, system_.memory);
-            code_.line(qpu.line).successors[qpu.has_jumped ? 1 : 0] = next;
-        }
-        if (next != CodeStore::most_lines) code_.line(next).cached_from[slice] = safe_from;
+const Step* Engine::issue_until_chain(Qpu& qpu) {
+    while (qpu.now < horizon_ && qpu.state == QpuState::running) {
+        if (!qpu.has_line && (!enter_line(qpu) || qpu.now >= horizon_)) break;
+        if (!follows_instructions_ && qpu.delays.any() == 0 && qpu.line != CodeStore::most_lines)
+            return join_chain(qpu);
+        if (const Cycle before = qpu.now; !issue(qpu) && qpu.now == before) break;
     }
-    qpu.line = next;
-    qpu.has_line = true;
-    has_reached(qpu, ready, Stall::instruction_cache);
-    return true;
+    return nullptr;
 }
 
 bool Engine::issue(Qpu& qpu) {
@@ -141,8 +77,7 @@ bool Engine::issue(Qpu& qpu) {
     }
     if (options_.jitter && dawdles(qpu, operation)) return false;
     if (operation.is_shared || ((operation.uses & use::uniform) != 0 && qpu.uniforms.read_fetches_line())) {
-        if (!has_turn(qpu)) return false;
-        catch_up_dma(qpu.now);
+        if (!take_turn(qpu)) return false;
     }
     if (!units_are_ready(qpu, operation)) return false;
 
@@ -151,13 +86,16 @@ bool Engine::issue(Qpu& qpu) {
     if (follows_instructions_) observer_->issuing(qpu.site(), operation.instruction, qpu.registers);
     compute(qpu, operation, line);
     if ((operation.uses & use::tmu_load) != 0) {
-        TmuQueue& lookups = qpu.lookups[operation.instruction.signal == isa::Signal::ldtmu0 ? 0 : 1];
-        qpu.registers[Slot::r4] = lookups.front().data;
-        lookups.pop();
+        qpu.load_lookup(operation.instruction.signal == isa::Signal::ldtmu0 ? 0 : 1);
     }
-    if ((operation.uses & use::end) != 0 && qpu.delays.end == 0) qpu.delays.end = 1U << (isa::end_delay_slots + 1);
-    line.count(index, 1);
-    advance(qpu, 1);
+    if ((operation.uses & use::end) != 0 && qpu.delays.of(Delays::end) == 0) {
+        qpu.delays.add(Delays::end, Delays::end_instructions);
+    }
+    ++line.count_changes[index];
+    --line.count_changes[index + 1];
+    qpu.advance(1);
+    qpu.has_line = index + 1 != line_instructions;
+    if (qpu.delays.any_is_due()) qpu.land();
     return true;
 }
 
@@ -174,16 +112,16 @@ bool Engine::explore_branch(Qpu& qpu) {
     const isa::Instruction instruction = code_.line(qpu.line).operations[index_in_line(qpu.pc)].instruction;
     if (isa::undefined_encoding(instruction) || !qpu.registers.holds(instruction.branch_condition)) return true;
     const Address target = branch_target_in_pipeline(qpu, instruction);
-    if (qpu.delays.jumps == 0 && code_.knows_jump(qpu.pc, target)) return true;
-    if (!has_turn(qpu)) return false;
-    catch_up_dma(qpu.now);
+    if (qpu.delays.of(Delays::jump) == 0 && code_.knows_jump(qpu.pc, target)) return true;
+    if (!take_turn(qpu)) return false;
     Position position{physical(qpu.pc)};
     for (unsigned after = 1; after <= isa::branch_delay_slots; ++after) {
-        if ((qpu.delays.jumps >> after & 1) == 0) continue;
+        if ((qpu.delays.of(Delays::jump) >> after & 1) == 0) continue;
         position.jumps[after - 1] = qpu.jump_targets[(qpu.executed + after) % qpu.jump_targets.size()];
     }
     position.jumps.back() = target;
-    code_.explore_jump(position, system_.memory);
+    if (code_.explore_jump(position, system_.memory)) survey_code();
+    renew_chains();
     return true;
 }
 
@@ -202,8 +140,8 @@ inline void Engine::compute(Qpu& qpu, Operation& operation, const CodeLine& line
         writes_units = branch(qpu, instruction);
     } else if (operation.has_steps && is_sound) {
         if (is_careful) remember_targets(instruction, qpu.registers, qpu.pipeline);
-        const unsigned index = index_in_line(qpu.pc);
-        run_steps(code_.steps() + line.first_step[index], code_.steps() + line.first_step[index + 1], qpu.registers);
+        Runner runner;
+        run_steps(code_.steps() + line.first_step[index_in_line(qpu.pc)], qpu.registers, runner);
     } else {
         execute(instruction, qpu.registers, qpu.pipeline);
     }
@@ -222,7 +160,7 @@ bool Engine::branch(Qpu& qpu, const isa::Instruction& instruction) {
     if (target % instruction_bytes != 0) {
         log_.report(qpu.site(), {}, [&] { return fmt::format("the branch goes to {:#x}, no multiple of 8", target); });
     }
-    take_jump(qpu, target & ~(instruction_bytes - 1));
+    qpu.take_jump(target & ~(instruction_bytes - 1));
     write_link(instruction, qpu.pc + isa::branch_base_bytes, qpu.registers);
     return true;
 }
@@ -261,8 +199,8 @@ void Engine::report_flaw(Qpu& qpu, const Flaw& flaw) {
     // There is no instruction here to blame, so it falls on the one that led here.
     const bool has_left_code = flaw.kind == DiagnosticKind::out_of_bounds;
     Site site = qpu.site();
-    if (has_left_code && (qpu.has_jumped || system_.memory.region_at(qpu.pc - instruction_bytes) != nullptr)) {
-        site.pc = physical(qpu.has_jumped ? qpu.last_branch_taken : qpu.pc - instruction_bytes);
+    if (has_left_code && (qpu.has_jumped() || system_.memory.region_at(qpu.pc - instruction_bytes) != nullptr)) {
+        site.pc = physical(qpu.has_jumped() ? qpu.last_branch_taken : qpu.pc - instruction_bytes);
     }
     log_.report(site, {flaw.severity, flaw.kind, {}, after_restrictions}, [&] {
         if (has_left_code) return fmt::format("{}, at {}", flaw.message, system_.memory.describe(qpu.pc));

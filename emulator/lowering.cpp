@@ -27,6 +27,7 @@ struct Task {
     Routine finish = nullptr;  ///< A pack or a replication, between the operation and its target.
 
     [[nodiscard]] bool is_conditional() const { return tests_flag(condition); }
+    [[nodiscard]] bool has_effect() const { return target != Slot::discard || sets_flags || is_conditional(); }
     [[nodiscard]] bool reads(Slot slot) const { return slot != Slot::discard && (a == slot || b == slot); }
     [[nodiscard]] bool spoils_condition_of(const Task& other) const { return sets_flags && other.is_conditional(); }
     [[nodiscard]] bool can_precede(const Task& other) const {
@@ -34,10 +35,25 @@ struct Task {
     }
 };
 
+bool is_move(const isa::AluFields<isa::AddOp>& alu) {
+    return alu.a == alu.b && (alu.op == isa::AddOp::bit_or || alu.op == isa::AddOp::bit_and);
+}
+
+bool is_move(const isa::AluFields<isa::MulOp>& alu) {
+    return alu.a == alu.b && (alu.op == isa::MulOp::v8min || alu.op == isa::MulOp::v8max);
+}
+
+Step under(isa::Condition condition, Step step) {
+    if (!tests_flag(condition)) return step;
+    step.flag = flag_tested(condition);
+    step.unwanted = wants_flag_clear(condition) ? -1 : 0;
+    return step;
+}
+
 class Lowering {
 public:
     Lowering(const Instruction& instruction, const Routines& routines, std::vector<Step>& steps)
-        : instruction_(instruction), routines_(routines), steps_(steps) {}
+        : instruction_(instruction), routines_(routines), steps_(steps), first_step_(steps.size()) {}
 
     bool run() {
         if (uses_pipeline_quirk(instruction_)) return false;
@@ -46,15 +62,17 @@ public:
         std::optional<Task> add = adds ? task(instruction_.add) : std::nullopt;
         std::optional<Task> mul = multiplies ? task(instruction_.mul) : std::nullopt;
         if ((adds && !add) || (multiplies && !mul)) return false;
-        if (!add && !mul) return true;
 
         const bool add_gives_flags = instruction_.is_load() ? add.has_value() : instruction_.add.op != isa::AddOp::nop;
         if (std::optional<Task>& setter = add_gives_flags ? add : mul) setter->sets_flags = instruction_.set_flags;
+        if (add && !add->has_effect()) add.reset();
+        if (mul && !mul->has_effect()) mul.reset();
+        if (!add && !mul) return true;
 
         if (instruction_.is_load() && !(add && mul) && load_directly(add ? *add : *mul)) return true;
         prepare_operands(mul);
         if (add && mul) return emit_pair(*add, *mul);
-        return emit(add ? *add : *mul);
+        return redirect_operand(add ? *add : *mul) || emit(add ? *add : *mul);
     }
 
 private:
@@ -71,7 +89,6 @@ private:
         return instruction_.unpack != isa::Unpack::none && mux == unpacked_mux() ? Slot::unpacked : source(mux);
     }
 
-    [[nodiscard]] const Variants& move() const { return routines_.add[static_cast<std::size_t>(isa::AddOp::bit_or)]; }
     [[nodiscard]] const Variants& variants(isa::AddOp op) const { return routines_.add[static_cast<std::size_t>(op)]; }
     [[nodiscard]] const Variants& variants(isa::MulOp op) const { return routines_.mul[static_cast<std::size_t>(op)]; }
 
@@ -79,7 +96,7 @@ private:
     [[nodiscard]] std::optional<Task> task(const isa::AluFields<Op>& alu) const {
         constexpr bool is_mul = std::is_same_v<Op, isa::MulOp>;
         const File file = is_mul ? instruction_.mul_file() : instruction_.add_file();
-        Task task{.operation = instruction_.is_load() ? &move() : &variants(alu.op),
+        Task task{.operation = instruction_.is_load() || is_move(alu) ? &routines_.move : &variants(alu.op),
                   .a = operand(alu.a),
                   .b = operand(isa::info(alu.op).operands == 2 ? alu.b : alu.a),
                   .target = write_target(file, alu.waddr),
@@ -118,8 +135,29 @@ private:
     }
 
     bool load_directly(const Task& task) {
-        if (task.is_conditional() || task.sets_flags || task.finish != nullptr) return false;
-        load(task.target);
+        if (task.sets_flags || task.finish != nullptr) return false;
+        if (!task.is_conditional()) {
+            load(task.target);
+        } else if (instruction_.load_kind == isa::LoadKind::word) {
+            steps_.push_back(
+                under(task.condition,
+                      {.routine = routines_.load_where, .target = task.target, .operand = instruction_.immediate}));
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    [[nodiscard]] bool only_copies(const Task& task) const {
+        return task.operation == &routines_.move && !task.sets_flags && !task.is_conditional();
+    }
+
+    /// A lone move of an unpacked or rotated operand needs no step of its own.
+    bool redirect_operand(const Task& task) {
+        if (steps_.size() == first_step_ || !only_copies(task) || task.finish != nullptr) return false;
+        Step& last = steps_.back();
+        if (last.target != task.a || last.a == task.target || last.b == task.target) return false;
+        last.target = task.target;
         return true;
     }
 
@@ -129,11 +167,10 @@ private:
             return;
         }
         if (instruction_.unpack != isa::Unpack::none && isa::selects(instruction_, unpacked_mux())) {
-            steps_.push_back(
-                {.routine = isa::unpacks_to_float(instruction_) ? routines_.unpack_float : routines_.unpack_integer,
-                 .target = Slot::unpacked,
-                 .a = source(unpacked_mux()),
-                 .operand = static_cast<std::uint32_t>(instruction_.unpack)});
+            const auto& modes = isa::unpacks_to_float(instruction_) ? routines_.unpack_float : routines_.unpack_integer;
+            steps_.push_back({.routine = modes[static_cast<std::size_t>(instruction_.unpack)],
+                              .target = Slot::unpacked,
+                              .a = source(unpacked_mux())});
         }
         if (mul && isa::rotates(instruction_)) {
             mul->a = rotate(instruction_.mul.a, Slot::rotated_a);
@@ -152,15 +189,8 @@ private:
     }
 
     void operate(const Task& task) {
-        Step step{.routine = (*task.operation)[task.is_conditional() ? 1 : 0][task.sets_flags ? 1 : 0],
-                  .target = task.target,
-                  .a = task.a,
-                  .b = task.b};
-        if (task.is_conditional()) {
-            step.flag = flag_tested(task.condition);
-            step.operand = wants_flag_clear(task.condition) ? ~0U : 0;
-        }
-        steps_.push_back(step);
+        const Routine routine = (*task.operation)[task.is_conditional() ? 1 : 0][task.sets_flags ? 1 : 0];
+        steps_.push_back(under(task.condition, {.routine = routine, .target = task.target, .a = task.a, .b = task.b}));
     }
 
     /// The operation alone, in every lane. The task must not both test and set the flags.
@@ -172,16 +202,16 @@ private:
                  .sets_flags = task.sets_flags});
     }
 
-    void release(const Task& task) {
+    void release(const Task& task, Slot result) {
         if (task.finish != nullptr) {
             steps_.push_back({.routine = task.finish,
                               .target = task.is_conditional() ? task.output : task.target,
-                              .a = task.output,
+                              .a = result,
                               .b = task.target,
                               .operand = static_cast<std::uint32_t>(instruction_.pack)});
             if (!task.is_conditional()) return;
         }
-        operate({.operation = &move(),
+        operate({.operation = &routines_.move,
                  .a = task.output,
                  .b = task.output,
                  .target = task.target,
@@ -194,8 +224,8 @@ private:
             return true;
         }
         if (task.spoils_condition_of(task)) return false;
-        hold_back(task);
-        release(task);
+        if (!only_copies(task)) hold_back(task);
+        release(task, only_copies(task) ? task.a : task.output);
         return true;
     }
 
@@ -208,13 +238,14 @@ private:
         if (add.spoils_condition_of(mul)) return false;
         hold_back(mul);
         if (!emit(add)) return false;
-        release(mul);
+        release(mul, mul.output);
         return true;
     }
 
     const Instruction& instruction_;
     const Routines& routines_;
     std::vector<Step>& steps_;
+    std::size_t first_step_;
 };
 
 }  // namespace

@@ -45,6 +45,10 @@ struct UnitWrite {
     isa::Condition condition = isa::Condition::always;
 };
 
+[[nodiscard]] constexpr bool links(const isa::Instruction& branch) {
+    return branch.add.waddr != isa::waddr::nop || branch.mul.waddr != isa::waddr::nop;
+}
+
 /// An instruction, with all that can be worked out before it runs.
 struct Operation {
     explicit Operation(std::uint64_t word = isa::nop_word);

@@ -1,5 +1,7 @@
 #include "emulator/registers.h"
 
+#include <bit>
+
 namespace qpulab::emulator {
 
 Registers::Registers(unsigned qpu) {
@@ -46,10 +48,14 @@ LaneMask Registers::lanes_where(isa::Condition condition) const {
 bool Registers::holds(isa::BranchCondition condition) const {
     if (condition == isa::BranchCondition::always) return true;
     const auto code = static_cast<unsigned>(condition);
-    std::uint32_t minus_set = 0;
-    for (const std::uint32_t lane : (*this)[Slot::zero + code / 4]) minus_set += lane;
-    const std::uint32_t matching = (code & 1) != 0 ? lane_count + minus_set : -minus_set;
-    return (code & 2) != 0 ? matching != 0 : matching == lane_count;
+    const auto pairs = std::bit_cast<std::array<std::uint64_t, lane_count / 2>>((*this)[Slot::zero + code / 4]);
+    // All lanes match unless any differs.
+    const bool wants_any = (code & 2) != 0;
+    const std::uint64_t ignored = ((code & 1) != 0) == wants_any ? ~std::uint64_t{0} : 0;
+    std::uint64_t found = 0;
+#pragma GCC unroll 8
+    for (const std::uint64_t pair : pairs) found |= pair ^ ignored;
+    return (found != 0) == wants_any;
 }
 
 Slot port_source(const isa::Instruction& instruction, isa::File port) {

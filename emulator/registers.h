@@ -62,11 +62,13 @@ public:
     [[nodiscard]] LaneMask lanes_where(isa::Condition condition) const;
     [[nodiscard]] bool holds(isa::BranchCondition condition) const;
 
+private:
+    // These come first, so that a slot's distance from the first is also its distance from the object.
+    std::array<Lanes, static_cast<std::size_t>(Slot::none)> vectors_{};
+
+public:
     /// Lanes in which the condition held, summed over every operation whose condition tests a flag.
     std::uint64_t conditional_lanes = 0;
-
-private:
-    std::array<Lanes, static_cast<std::size_t>(Slot::none)> vectors_{};
 };
 
 [[nodiscard]] constexpr bool tests_flag(isa::Condition condition) { return condition > isa::Condition::always; }

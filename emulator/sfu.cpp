@@ -8,11 +8,6 @@
 namespace qpulab::emulator {
 namespace {
 
-/// Every result seen on silicon has 15 bits after the leading one.
-constexpr int result_bits = 15;
-/// With the truncation, reciprocals are low by 6e-5 to 9e-5; silicon's are within 1e-4.
-constexpr double reciprocal_bias = 1 - 0x1p-14;
-
 /// Truncates to `kept_bits` of fraction, with the chip's overflow and underflow.
 std::uint32_t to_float(double value, int kept_bits) {
     const auto bits = std::bit_cast<std::uint64_t>(value);
@@ -29,8 +24,8 @@ std::uint32_t power_of_two(double x) {
     if (x >= 128) return float_infinity;
     if (x < -127) return 0;
     const double whole = std::floor(x);
-    const double units = std::floor(std::exp2(x - whole) * (1 << result_bits) + 0.5) + 1;
-    return to_float(std::ldexp(units, static_cast<int>(whole) - result_bits), result_bits);
+    const double units = std::floor(std::exp2(x - whole) * (1 << sfu_result_bits) + 0.5) + 1;
+    return to_float(std::ldexp(units, static_cast<int>(whole) - sfu_result_bits), sfu_result_bits);
 }
 
 /// Silicon works in fixed point and negates by complement, so that log2(0.5) is -0.9999847.
@@ -48,9 +43,9 @@ std::uint32_t special_function(SpecialFunction function, std::uint32_t operand) 
     const double x = is_zero ? 0 : std::bit_cast<float>(is_infinite ? sign | float_infinity : operand);
     switch (function) {
         case SpecialFunction::recip:
-            return is_zero ? sign | float_infinity : to_float(reciprocal_bias / x, result_bits);
+            return is_zero ? sign | float_infinity : to_float(sfu_reciprocal_bias / x, sfu_result_bits);
         case SpecialFunction::recipsqrt:
-            return is_zero ? float_infinity : to_float(reciprocal_bias / std::sqrt(std::abs(x)), result_bits);
+            return is_zero ? float_infinity : to_float(sfu_reciprocal_bias / std::sqrt(std::abs(x)), sfu_result_bits);
         case SpecialFunction::exp2:
             return power_of_two(x);
         case SpecialFunction::log2:

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <span>
+#include <optional>
 
 #include "emulator/cache.h"
 #include "emulator/code_store.h"
@@ -17,14 +17,22 @@ class InstructionCache {
 public:
     explicit InstructionCache(const Timing& timing);
 
-    /// When the line arrives or arrived, if it is here and no miss of the running programs can evict it.
-    [[nodiscard]] Cycle safe_hit(Address pc) {
-        const auto* line = (crowded_sets_ >> cache_.set_of(pc) & 1) != 0 ? nullptr : cache_.find(pc);
+    struct Miss {
+        Cycle ready;
+        std::optional<Address> evicted;
+    };
+
+    /// Whether a miss in the known code could evict the line. If not, a hit on it need not wait for its turn.
+    [[nodiscard]] bool is_crowded(Address pc) const { return is_any_crowded(1U << instruction_set(pc)); }
+    [[nodiscard]] bool is_any_crowded(unsigned set_bits) const { return (crowded_sets_ & set_bits) != 0; }
+
+    /// When the line arrives or arrived, if it is here.
+    [[nodiscard]] Cycle arrival(Address pc) {
+        const auto* line = cache_.find(pc);
         return line == nullptr ? never : to_clocks(line->ready);
     }
 
-    /// Returns when the line arrives.
-    Cycle fetch(Address pc, Cycle now, MemorySystem& system);
+    Miss miss(Address pc, Cycle now, MemorySystem& system);
 
     /// Works out which sets have more lines to hold than they have ways. Call it when there is new code.
     void survey(const CodeStore& code);
@@ -36,7 +44,7 @@ public:
 private:
     static constexpr unsigned bytes = 4096;
     static constexpr unsigned ways = 4;
-    static constexpr unsigned sets = bytes / line_bytes / ways;
+    static_assert(bytes / line_bytes / ways == instruction_sets);
     struct NoContents {};
 
     Tick miss_time_;

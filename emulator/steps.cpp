@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "emulator/sfu.h"
 #include "isa/operations.h"
 
 // Highway compiles the rest of this file once for each instruction set.
@@ -25,28 +26,53 @@ constexpr unsigned vector_lanes = hn::MaxLanes(words);
 HWY_INLINE Words load(const Lanes& lanes, unsigned first) { return hn::Load(words, lanes.data() + first); }
 HWY_INLINE void store(Words value, Lanes& lanes, unsigned first) { hn::Store(value, words, lanes.data() + first); }
 
-template <auto op, bool conditional, bool sets_flags>
-HWY_FLATTEN void alu(Registers& registers, const Step& given) {
-    const Step step = given;  // A vector store may alias anything, and would make the compiler read it again.
+/// Makes a routine of a function. It has a copy of the step, since a vector store may alias anything and would make the
+/// compiler read the step again.
+template <void (*work)(Registers&, Step)>
+HWY_FLATTEN const Step* routine(const Step* step, Registers& registers, Runner& runner) {
+    work(registers, *step);
+    return go_on(step, registers, runner);
+}
+
+/// Writes what `operation` makes of each vector of `a` and `b`.
+template <bool conditional, bool sets_flags>
+HWY_INLINE void write_results(Registers& registers, const Step& step, auto operation) {
+    const Words unwanted = as_words(hn::Set(halves, static_cast<std::uint16_t>(step.unwanted)));
     std::uint64_t active_lanes = 0;
 #pragma GCC unroll 4
     for (unsigned first = 0; first < lane_count; first += vector_lanes) {
-        const Mask active = hn::MaskFromVec(hn::Xor(load(registers[step.flag], first), splat(step.operand)));
-        const auto write = [&](Slot slot, Words value) HWY_ATTR {
-            store(conditional ? hn::IfThenElse(active, value, load(registers[slot], first)) : value, registers[slot],
-                  first);
+        const Mask active = hn::MaskFromVec(hn::Xor(load(step.flag.in(registers), first), unwanted));
+        const auto write = [&](Lanes& lanes, Words value) HWY_ATTR {
+            store(conditional ? hn::IfThenElse(active, value, load(lanes, first)) : value, lanes, first);
         };
         Mask carry = hn::MaskFromVec(hn::Zero(words));
-        const Words result = operate(op, load(registers[step.a], first), load(registers[step.b], first), carry);
-        write(step.target, result);
+        const Words result = operation(load(step.a.in(registers), first), load(step.b.in(registers), first), carry);
+        write(step.target.in(registers), result);
         if constexpr (sets_flags) {
-            write(Slot::zero, hn::VecFromMask(words, is_zero(result)));
-            write(Slot::negative, hn::VecFromMask(words, is_negative(result)));
-            write(Slot::carry, hn::VecFromMask(words, carry));
+            write(registers[Slot::zero], hn::VecFromMask(words, is_zero(result)));
+            write(registers[Slot::negative], hn::VecFromMask(words, is_negative(result)));
+            write(registers[Slot::carry], hn::VecFromMask(words, carry));
         }
         if constexpr (conditional) active_lanes += hn::CountTrue(words, active);
     }
     if constexpr (conditional) registers.conditional_lanes += active_lanes;
+}
+
+template <auto op, bool conditional, bool sets_flags>
+void alu(Registers& registers, Step step) {
+    write_results<conditional, sets_flags>(
+        registers, step, [](Words a, Words b, Mask& carry) HWY_ATTR { return operate(op, a, b, carry); });
+}
+
+template <bool conditional, bool sets_flags>
+void move(Registers& registers, Step step) {
+    write_results<conditional, sets_flags>(registers, step, [](Words a, Words, Mask&) HWY_ATTR { return a; });
+}
+
+template <bool conditional>
+void load_word(Registers& registers, Step step) {
+    write_results<conditional, false>(registers, step,
+                                      [&](Words, Words, Mask&) HWY_ATTR { return splat(step.operand); });
 }
 
 /// Sets each vector of the target to `function` of the number of its first lane.
@@ -55,14 +81,9 @@ HWY_INLINE void fill(Lanes& target, auto function) {
     for (unsigned first = 0; first < lane_count; first += vector_lanes) store(function(first), target, first);
 }
 
-void load_word(Registers& registers, const Step& step) {
-    const Words value = splat(step.operand);
-    fill(registers[step.target], [&](unsigned) HWY_ATTR { return value; });
-}
-
 template <isa::LoadKind kind>
-void load_lanes(Registers& registers, const Step& step) {
-    fill(registers[step.target], [&](unsigned first) HWY_ATTR {
+void load_lanes(Registers& registers, Step step) {
+    fill(step.target.in(registers), [&](unsigned first) HWY_ATTR {
         const Words shifted = hn::Shr(splat(step.operand), hn::Iota(words, first));
         const Words low = hn::And(shifted, splat(1));
         const Words high = hn::And(hn::ShiftRight<lane_count - 1>(shifted), splat(2));
@@ -78,10 +99,10 @@ HWY_INLINE Words slide(Words low, Words high, unsigned offset) {
                           hn::TableLookupLanes(high, indices));
 }
 
-void rotate(Registers& registers, const Step& step) {
-    const unsigned distance = step.operand + registers[step.b][0];
-    const Lanes& source = registers[step.a];
-    fill(registers[step.target], [&](unsigned first) HWY_ATTR {
+void rotate(Registers& registers, Step step) {
+    const unsigned distance = step.operand + step.b.in(registers)[0];
+    const Lanes& source = step.a.in(registers);
+    fill(step.target.in(registers), [&](unsigned first) HWY_ATTR {
         const unsigned from = (first - distance) % lane_count;
         const unsigned low = from - from % vector_lanes;
         return slide(load(source, low), load(source, (low + vector_lanes) % lane_count), from - low);
@@ -92,20 +113,20 @@ void rotate(Registers& registers, const Step& step) {
 HWY_INLINE void shuffle_quads(Registers& registers, const Step& step, Words from) {
     const auto indices =
         hn::IndicesFromVec(words, hn::Or(hn::AndNot(splat(3), hn::Iota(words, 0)), hn::And(from, splat(3))));
-    const Lanes& source = registers[step.a];
-    fill(registers[step.target],
+    const Lanes& source = step.a.in(registers);
+    fill(step.target.in(registers),
          [&](unsigned first) HWY_ATTR { return hn::TableLookupLanes(load(source, first), indices); });
 }
 
-void rotate_quads(Registers& registers, const Step& step) {
-    shuffle_quads(registers, step, hn::Sub(hn::Iota(words, 0), splat(step.operand + registers[step.b][0])));
+void rotate_quads(Registers& registers, Step step) {
+    shuffle_quads(registers, step, hn::Sub(hn::Iota(words, 0), splat(step.operand + step.b.in(registers)[0])));
 }
 
-void replicate_quads(Registers& registers, const Step& step) { shuffle_quads(registers, step, hn::Zero(words)); }
+void replicate_quads(Registers& registers, Step step) { shuffle_quads(registers, step, hn::Zero(words)); }
 
-void replicate(Registers& registers, const Step& step) {
-    const Words value = splat(registers[step.a][0]);
-    fill(registers[step.target], [&](unsigned) HWY_ATTR { return value; });
+void replicate(Registers& registers, Step step) {
+    const Words value = splat(step.a.in(registers)[0]);
+    fill(step.target.in(registers), [&](unsigned) HWY_ATTR { return value; });
 }
 
 HWY_INLINE Words repeat_byte(Words byte) { return hn::Mul(byte, splat(0x01010101)); }
@@ -117,11 +138,10 @@ HWY_INLINE Words half_to_float(Words half) {
     return hn::Or(hn::And(half, splat(sign_bit)), hn::Add(widened, hn::IfThenZeroElse(is_zero(field), bias)));
 }
 
-template <bool to_float>
-void unpack_lanes(Registers& registers, const Step& step) {
-    const auto mode = static_cast<isa::Unpack>(step.operand);
-    const Lanes& source = registers[step.a];
-    fill(registers[step.target], [&](unsigned first) HWY_ATTR {
+template <isa::Unpack mode, bool to_float>
+void unpack_lanes(Registers& registers, Step step) {
+    const Lanes& source = step.a.in(registers);
+    fill(step.target.in(registers), [&](unsigned first) HWY_ATTR {
         const Words word = load(source, first);
         if (mode == isa::Unpack::replicate_d) return repeat_byte(hn::ShiftRight<24>(word));
         if (mode < isa::Unpack::replicate_d) {
@@ -129,12 +149,12 @@ void unpack_lanes(Registers& registers, const Step& step) {
             const Words half = as_words(hn::ShiftRight<16>(as_integers(raised)));
             return to_float ? half_to_float(half) : half;
         }
-        const Words byte = hn::And(hn::ShiftRightSame(word, 8 * (static_cast<int>(mode) & 3)), splat(255));
+        const Words byte = hn::And(hn::ShiftRight<8 * (static_cast<int>(mode) & 3)>(word), splat(255));
         return to_float ? as_words(hn::Div(integer_to_float(byte), hn::Set(floats, 255.0F))) : byte;
     });
 }
 
-void pack_integer(Registers& registers, const Step& step) {
+void pack_integer(Registers& registers, Step step) {
     const bool saturates = static_cast<isa::Pack>(step.operand) >= isa::Pack::saturate;
     const auto layout = static_cast<isa::Pack>(step.operand & 7);
     const bool is_half = layout < isa::Pack::bytes;
@@ -142,24 +162,54 @@ void pack_integer(Registers& registers, const Step& step) {
     const Words field = splat((is_half ? 0xffffU : 0xffU) << shift);
     const auto low = hn::Set(integers, is_half ? -32768 : 0);
     const auto high = hn::Set(integers, is_half ? 32767 : 255);
-    fill(registers[step.target], [&](unsigned first) HWY_ATTR {
-        Words value = load(registers[step.a], first);
+    fill(step.target.in(registers), [&](unsigned first) HWY_ATTR {
+        Words value = load(step.a.in(registers), first);
         if (layout == isa::Pack::none) return value;
         if (saturates) value = as_words(hn::Min(hn::Max(as_integers(value), low), high));
         if (layout == isa::Pack::bytes) return repeat_byte(hn::And(value, splat(255)));
         return hn::Or(hn::And(hn::ShiftLeftSame(value, shift), field),
-                      hn::AndNot(field, load(registers[step.b], first)));
+                      hn::AndNot(field, load(step.b.in(registers), first)));
     });
 }
 
 /// The packs that convert a float are rare, and use the scalar definition.
 template <bool is_colour>
-void pack_converted(Registers& registers, const Step& step) {
+void pack_converted(Registers& registers, Step step) {
     const auto mode = static_cast<isa::Pack>(step.operand);
     for (unsigned lane = 0; lane < lane_count; ++lane) {
-        const std::uint32_t value = registers[step.a][lane];
-        const std::uint32_t old = registers[step.b][lane];
-        registers[step.target][lane] = is_colour ? pack_colour(mode, value, old) : pack(mode, true, {value}, old);
+        const std::uint32_t value = step.a.in(registers)[lane];
+        const std::uint32_t old = step.b.in(registers)[lane];
+        step.target.in(registers)[lane] = is_colour ? pack_colour(mode, value, old) : pack(mode, true, {value}, old);
+    }
+}
+
+/// The host divides and takes roots exactly as the definition does, and its narrowing truncates.
+template <bool takes_root>
+void reciprocal(Registers& registers, Step step) {
+    constexpr hn::Repartition<double, decltype(words)> doubles;
+    constexpr hn::Rebind<float, decltype(doubles)> half_floats;
+    const auto invert = [&](auto half) HWY_ATTR {
+        const auto x = hn::PromoteTo(doubles, half);
+        return hn::DemoteTo(half_floats, hn::Div(hn::Set(doubles, sfu_reciprocal_bias), takes_root ? hn::Sqrt(x) : x));
+    };
+    fill(step.target.in(registers), [&](unsigned first) HWY_ATTR {
+        const Words given = load(step.a.in(registers), first);
+        const Words x = takes_root ? magnitude(given) : given;
+        const Words exact = as_words(hn::Combine(floats, invert(hn::UpperHalf(half_floats, as_floats(x))),
+                                                 invert(hn::LowerHalf(half_floats, as_floats(x)))));
+        const Words result = without_negative_zero(hn::And(exact, splat(~0U << (23 - sfu_result_bits))));
+        return hn::IfThenElse(is_tiny(x), infinity_like(x), hn::IfThenZeroElse(is_infinite(x), result));
+    });
+}
+
+/// These come from the host's library, a lane at a time. Neighbours are often equal.
+template <SpecialFunction function>
+void special(Registers& registers, Step step) {
+    const Lanes operands = step.a.in(registers);
+    Lanes& results = step.target.in(registers);
+    for (unsigned lane = 0; lane < lane_count; ++lane) {
+        const bool repeats = lane != 0 && operands[lane] == operands[lane - 1];
+        results[lane] = repeats ? results[lane - 1] : special_function(function, operands[lane]);
     }
 }
 
@@ -168,7 +218,8 @@ constexpr Variants variants() {
     if constexpr (isa::info(op).operands == 0) {
         return {};
     } else {
-        return {{{alu<op, false, false>, alu<op, false, true>}, {alu<op, true, false>, alu<op, true, true>}}};
+        return {{{routine<alu<op, false, false> >, routine<alu<op, false, true> >},
+                 {routine<alu<op, true, false> >, routine<alu<op, true, true> >}}};
     }
 }
 
@@ -177,21 +228,32 @@ constexpr std::array<Variants, sizeof...(codes)> all_variants(std::index_sequenc
     return {variants<static_cast<Op>(codes)>()...};
 }
 
+template <bool to_float, std::size_t... modes>
+constexpr std::array<Routine, sizeof...(modes)> all_unpacks(std::index_sequence<modes...> /*modes*/) {
+    return {routine<unpack_lanes<static_cast<isa::Unpack>(modes), to_float> >...};
+}
+
 const Routines* routines() {
-    static constexpr Routines table{.add = all_variants<isa::AddOp>(std::make_index_sequence<32>()),
-                                    .mul = all_variants<isa::MulOp>(std::make_index_sequence<8>()),
-                                    .load = load_word,
-                                    .load_signed_lanes = load_lanes<isa::LoadKind::lanes_signed>,
-                                    .load_unsigned_lanes = load_lanes<isa::LoadKind::lanes_unsigned>,
-                                    .rotate = rotate,
-                                    .rotate_quads = rotate_quads,
-                                    .replicate = replicate,
-                                    .replicate_quads = replicate_quads,
-                                    .unpack_integer = unpack_lanes<false>,
-                                    .unpack_float = unpack_lanes<true>,
-                                    .pack_integer = pack_integer,
-                                    .pack_float = pack_converted<false>,
-                                    .pack_colour = pack_converted<true>};
+    static constexpr Routines table{
+        .add = all_variants<isa::AddOp>(std::make_index_sequence<32>()),
+        .mul = all_variants<isa::MulOp>(std::make_index_sequence<8>()),
+        .move = {{{routine<move<false, false> >, routine<move<false, true> >},
+                  {routine<move<true, false> >, routine<move<true, true> >}}},
+        .load = routine<load_word<false> >,
+        .load_where = routine<load_word<true> >,
+        .load_signed_lanes = routine<load_lanes<isa::LoadKind::lanes_signed> >,
+        .load_unsigned_lanes = routine<load_lanes<isa::LoadKind::lanes_unsigned> >,
+        .rotate = routine<rotate>,
+        .rotate_quads = routine<rotate_quads>,
+        .replicate = routine<replicate>,
+        .replicate_quads = routine<replicate_quads>,
+        .unpack_integer = all_unpacks<false>(std::make_index_sequence<8>()),
+        .unpack_float = all_unpacks<true>(std::make_index_sequence<8>()),
+        .pack_integer = routine<pack_integer>,
+        .pack_float = routine<pack_converted<false> >,
+        .pack_colour = routine<pack_converted<true> >,
+        .special = {routine<reciprocal<false> >, routine<reciprocal<true> >, routine<special<SpecialFunction::exp2> >,
+                    routine<special<SpecialFunction::log2> >}};
     return &table;
 }
 

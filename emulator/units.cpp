@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "emulator/engine.h"
@@ -13,8 +14,6 @@ namespace {
 
 namespace waddr = isa::waddr;
 using isa::File;
-
-constexpr unsigned tmu_of(std::uint8_t address) { return address >= waddr::t1s ? 1 : 0; }
 
 /// A write of s with no parameter before it is a direct lookup; any other write takes a uniform.
 bool is_for_texture(const Qpu& qpu, std::uint8_t address) {
@@ -86,8 +85,7 @@ void Engine::read_units(Qpu& qpu, const Operation& operation) {
     };
     if (observer_ != nullptr && (operation.uses & use::mutex) != 0) observer_->acquired_mutex(qpu.site());
     if ((operation.uses & use::uniform) != 0) {
-        if (observer_ != nullptr) observer_->read_uniform(qpu.site(), qpu.uniforms.next_address());
-        deliver(isa::raddr::unif, broadcast(qpu.uniforms.read(qpu.site(), slice_of(qpu).uniforms, system_, log_)));
+        deliver(isa::raddr::unif, broadcast(read_uniform(qpu)));
         // The tracker sees this for t, r and b.
         for (const UnitWrite& write : operation.unit_writes) {
             if ((write.address != waddr::t0s && write.address != waddr::t1s) || !is_for_texture(qpu, write.address))
@@ -117,7 +115,9 @@ void Engine::write_unit(Qpu& qpu, const UnitWrite& write, bool first_lane_holds)
     if (waddr::is_tmu(write.address)) {
         request_lookup(qpu, write.address, lanes);
     } else if (waddr::is_sfu(write.address)) {
-        start_sfu(qpu, write.address, lanes);
+        const auto function = static_cast<SpecialFunction>(write.address - waddr::recip);
+        std::ranges::transform(lanes, start_sfu(qpu).begin(),
+                               [&](std::uint32_t operand) { return special_function(function, operand); });
     } else if (write.address == waddr::vpm) {
         write_vpm(qpu, lanes);
     } else if (write.address == waddr::vr_setup) {
@@ -129,13 +129,22 @@ void Engine::write_unit(Qpu& qpu, const UnitWrite& write, bool first_lane_holds)
     } else if (write.address == waddr::mutex) {
         release_mutex(qpu);
     } else if (write.address == waddr::unif_addr) {
-        const Cycle restarts = qpu.now + (options_.timed ? whole_clocks(board_.timing.uniform_restart_clocks) : 0);
-        qpu.uniforms.restart(lanes[0], restarts, slice_of(qpu).uniforms, system_);
+        restart_uniforms(qpu, lanes[0]);
     } else if (write.address == waddr::tmu_noswap) {
-        qpu.swaps_tmus = lanes[0] == 0 && qpu.index % qpus_per_slice >= 2;
+        qpu.set_tmu_noswap(lanes[0]);
     } else if (write.address == waddr::irq && lanes[0] != 0) {
         interrupts_ |= 1U << qpu.index;
     }
+}
+
+inline std::uint32_t Engine::read_uniform(Qpu& qpu) {
+    if (observer_ != nullptr) observer_->read_uniform(qpu.site(), qpu.uniforms.next_address());
+    return qpu.uniforms.read(qpu.site(), slice_of(qpu).uniforms, system_, log_);
+}
+
+void Engine::restart_uniforms(Qpu& qpu, Address address) {
+    const Cycle restarts = qpu.now + (options_.timed ? whole_clocks(board_.timing.uniform_restart_clocks) : 0);
+    qpu.uniforms.restart(address, restarts, slice_of(qpu).uniforms, system_);
 }
 
 void Engine::request_lookup(Qpu& qpu, std::uint8_t address, const Lanes& lanes) {
@@ -183,12 +192,11 @@ void Engine::request_texture(Qpu& qpu, unsigned tmu, Tmu& unit, const Lanes& s) 
     for (unsigned index = 0; index < result.count; ++index) qpu.lookups[tmu].push() = {result.words[index], ready};
 }
 
-void Engine::start_sfu(Qpu& qpu, std::uint8_t address, const Lanes& operands) {
+/// The caller fills in the results.
+Lanes& Engine::start_sfu(Qpu& qpu) {
     slice_of(qpu).sfu_free_at = qpu.now + whole_clocks(board_.timing.sfu_clocks);
-    qpu.delays.sfu_results |= 1U << Delays::sfu_instructions;
-    Lanes& results = qpu.sfu_results[(qpu.executed + Delays::sfu_instructions) % qpu.sfu_results.size()];
-    const auto function = static_cast<SpecialFunction>(address - waddr::recip);
-    for (unsigned lane = 0; lane < lane_count; ++lane) results[lane] = special_function(function, operands[lane]);
+    qpu.delays.add(Delays::sfu_result, Delays::sfu_instructions);
+    return qpu.sfu_results[(qpu.executed + Delays::sfu_instructions) % qpu.sfu_results.size()];
 }
 
 void Engine::set_up_read(Qpu& qpu, std::uint32_t word) {

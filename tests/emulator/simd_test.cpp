@@ -28,7 +28,9 @@ protected:
         execute(instruction, scalar, pipeline);
         {
             const ChipFloatMode float_mode;
-            run_steps(steps.data(), steps.data() + steps.size(), simd);
+            steps.push_back({stop});
+            Runner runner;
+            run_steps(steps.data(), simd, runner);
         }
         EXPECT_EQ(simd.conditional_lanes, scalar.conditional_lanes) << std::hex << isa::encode(instruction);
         for (Slot slot = Slot::ra0; slot <= Slot::carry; slot = slot + 1) {
