@@ -5,8 +5,8 @@ find_file(QPULAB_LIBCLC cedar-r600--.bc PATHS /usr/lib/clc /usr/share/clc REQUIR
 set(clang_headers ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include)
 
 set(modules)
-foreach(name common conversions expand_float expand_integer exponential halves native synchronisation
-             trigonometric)
+foreach(name common conversions exact expand_float expand_integer exponential geometric halves native synchronisation
+             trigonometric wrapped)
     set(module ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
     add_custom_command(OUTPUT ${module}
         COMMAND ${LLVM_TOOLS_BINARY_DIR}/clang -cc1 -triple spir-unknown-unknown -cl-std=CL1.2 -cl-ext=-all

@@ -4,6 +4,7 @@
 
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Intrinsics.h>
@@ -78,6 +79,27 @@ void define_overflows(llvm::Function& function) {
     }
 }
 
+/// libclc's maths functions convert floats that may be out of range, and throw the result away later. With a constant
+/// operand LLVM would see that, and delete the call as undefined.
+void define_conversions(llvm::Function& function) {
+    if (function.getName().contains("convert_")) return;
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+        if (!llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) continue;
+        llvm::Value* frozen = llvm::IRBuilder<>(instruction.getNextNode()).CreateFreeze(&instruction);
+        instruction.replaceUsesWithIf(frozen, [&](const llvm::Use& use) { return use.getUser() != frozen; });
+    }
+}
+
+/// One of ours can call the definition that it replaces, by putting `__libclc` before the mangled name.
+void keep_wrapped_functions(llvm::Module& library, const llvm::Module& ours) {
+    for (const llvm::Function& wanted : ours) {
+        llvm::StringRef name = wanted.getName();
+        if (!name.consume_front("__libclc")) continue;
+        llvm::ValueToValueMapTy clones;
+        llvm::CloneFunction(library.getFunction(name), clones)->setName(wanted.getName());
+    }
+}
+
 void normalise(llvm::Function& function) {
     function.setCallingConv(llvm::CallingConv::C);
     if (function.isDeclaration()) return;
@@ -131,10 +153,14 @@ int pack(const char* output_path, const char* libclc_path, llvm::ArrayRef<char*>
     llvm::LLVMContext context;
     const ModulePointer library = with_spir_address_spaces(*read(libclc_path, context));
     drop_r600_functions(*library);
-    for (llvm::Function& function : *library) define_overflows(function);
+    for (llvm::Function& function : *library) {
+        define_overflows(function);
+        define_conversions(function);
+    }
     for (const char* path : our_paths) {
-        if (llvm::Linker::linkModules(*library, read(path, context), llvm::Linker::OverrideFromSrc))
-            return EXIT_FAILURE;
+        ModulePointer ours = read(path, context);
+        keep_wrapped_functions(*library, *ours);
+        if (llvm::Linker::linkModules(*library, std::move(ours), llvm::Linker::OverrideFromSrc)) return EXIT_FAILURE;
     }
     normalise(*library);
     llvm::ExitOnError("pack_builtins: ")(

@@ -60,10 +60,7 @@ INLINE long saturated_multiply_add(long x, long y, long z) {
     const long high = mul_hi(x, y) + (z >> 63) + (low < (ulong)z);
     return high == (long)low >> 63 ? (long)low : LONG_MAX ^ high >> 63;
 }
-#define MAD_SAT_OF_WIDTH(n, type) \
-    BY_COMPONENT(n, type, mad_sat(type##n x, type##n y, type##n z), mad_sat(x[i], y[i], z[i]))
-OVERLOAD long mad_sat(long x, long y, long z) { return saturated_multiply_add(x, y, z); }
-FOR_VECTOR_WIDTHS(MAD_SAT_OF_WIDTH, long)
+TERNARY(long, mad_sat, saturated_multiply_add(x, y, z))
 
 // The chip compares a NaN as if it were an infinity. These functions exist for NaN's sake, so they look at the bits.
 #define IS_NUMBER(n, x) ((as_int##n(x) & INT_MAX) <= (int)EXPONENT_BITS)

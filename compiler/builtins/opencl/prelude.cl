@@ -43,11 +43,43 @@ enum Rounding { to_nearest_even, toward_zero, upward, downward };
     }
 #define UNARY_OF_WIDTH(n, type, name) BY_COMPONENT(n, type, name(type##n x), name(x[i]))
 #define BINARY_OF_WIDTH(n, type, name) BY_COMPONENT(n, type, name(type##n x, type##n y), name(x[i], y[i]))
+#define TERNARY_OF_WIDTH(n, type, name) \
+    BY_COMPONENT(n, type, name(type##n x, type##n y, type##n z), name(x[i], y[i], z[i]))
 
-// Each defines a built-in for every width, from its value for the scalars `x` and `y`.
+// Each defines a built-in for every width, from its value for the scalars `x`, `y` and `z`.
 #define UNARY(type, name, value)                 \
     OVERLOAD type name(type x) { return value; } \
     FOR_VECTOR_WIDTHS(UNARY_OF_WIDTH, type, name)
 #define BINARY(type, name, value)                        \
     OVERLOAD type name(type x, type y) { return value; } \
     FOR_VECTOR_WIDTHS(BINARY_OF_WIDTH, type, name)
+#define TERNARY(type, name, value)                               \
+    OVERLOAD type name(type x, type y, type z) { return value; } \
+    FOR_VECTOR_WIDTHS(TERNARY_OF_WIDTH, type, name)
+
+#define SECOND_RESULT_OF_WIDTH(n, name, type, space)            \
+    OVERLOAD float##n name(float##n x, space type##n* second) { \
+        float##n firsts = 0;                                    \
+        type##n seconds = 0;                                    \
+        _Pragma("unroll") for (int i = 0; i < n; ++i) {         \
+            type one;                                           \
+            firsts[i] = name(x[i], &one);                       \
+            seconds[i] = one;                                   \
+        }                                                       \
+        *second = seconds;                                      \
+        return firsts;                                          \
+    }
+#define SECOND_RESULT_IN(space, name, type, function)  \
+    OVERLOAD float name(float x, space type* second) { \
+        type one;                                      \
+        const float first = function(x, &one);         \
+        *second = one;                                 \
+        return first;                                  \
+    }                                                  \
+    FOR_VECTOR_WIDTHS(SECOND_RESULT_OF_WIDTH, name, type, space)
+
+// Defines a built-in that also stores a `type`, for every width and address space, from a function of one float.
+#define WITH_SECOND_RESULT(name, type, function)      \
+    SECOND_RESULT_IN(__private, name, type, function) \
+    SECOND_RESULT_IN(__local, name, type, function)   \
+    SECOND_RESULT_IN(__global, name, type, function)

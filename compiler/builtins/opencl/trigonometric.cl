@@ -99,25 +99,9 @@ UNARY(float, sin, if_finite(x, negated_if(sine_of(reduce(x), 0), as_uint(x))))
 UNARY(float, cos, if_finite(x, sine_of(reduce(x), 1)))
 UNARY(float, tan, if_finite(x, negated_if(tangent_of(reduce(x)), as_uint(x))))
 
-#define SINCOS_OF_WIDTH(n, space)                                  \
-    OVERLOAD float##n sincos(float##n x, space float##n *cosine) { \
-        float##n sines = 0;                                        \
-        float##n cosines = 0;                                      \
-        _Pragma("unroll") for (int i = 0; i < n; ++i) {            \
-            float one;                                             \
-            sines[i] = sincos(x[i], &one);                         \
-            cosines[i] = one;                                      \
-        }                                                          \
-        *cosine = cosines;                                         \
-        return sines;                                              \
-    }
-#define SINCOS(space)                                                   \
-    OVERLOAD float sincos(float x, space float *cosine) {               \
-        const Angle angle = reduce(x);                                  \
-        *cosine = if_finite(x, sine_of(angle, 1));                      \
-        return if_finite(x, negated_if(sine_of(angle, 0), as_uint(x))); \
-    }                                                                   \
-    FOR_VECTOR_WIDTHS(SINCOS_OF_WIDTH, space)
-SINCOS(__private)
-SINCOS(__local)
-SINCOS(__global)
+INLINE float sine_and_cosine(float x, float* cosine) {
+    const Angle angle = reduce(x);
+    *cosine = if_finite(x, sine_of(angle, 1));
+    return if_finite(x, negated_if(sine_of(angle, 0), as_uint(x)));
+}
+WITH_SECOND_RESULT(sincos, float, sine_and_cosine)
