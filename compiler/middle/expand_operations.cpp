@@ -47,6 +47,27 @@ llvm::Value* expand_to_integer(llvm::IRBuilderBase& builder, llvm::Instruction& 
     return builder.CreateTrunc(result, conversion.getType());
 }
 
+/// The chip's arithmetic never gives NaN, whatever its operands.
+bool is_never_nan(const llvm::Value* value, unsigned depth = 4) {
+    if (const auto* constant = llvm::dyn_cast<llvm::ConstantFP>(value)) return !constant->isNaN();
+    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
+    if (instruction == nullptr) return false;
+    const auto holds_for = [&](auto&& operands) {
+        return depth > 0 &&
+               llvm::all_of(operands, [&](const llvm::Value* each) { return is_never_nan(each, depth - 1); });
+    };
+    if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(instruction)) {
+        return llvm::is_contained({llvm::Intrinsic::fabs, llvm::Intrinsic::minnum, llvm::Intrinsic::maxnum},
+                                  call->getIntrinsicID()) &&
+               holds_for(call->args());
+    }
+    if (llvm::isa<llvm::SelectInst>(instruction)) return holds_for(llvm::drop_begin(instruction->operands()));
+    if (llvm::isa<llvm::PHINode>(instruction)) return holds_for(instruction->operands());
+    return llvm::is_contained({llvm::Instruction::FAdd, llvm::Instruction::FSub, llvm::Instruction::FMul},
+                              instruction->getOpcode()) ||
+           called_primitive(*instruction) == Primitive::itof;
+}
+
 /// The chip's comparisons know nothing of NaN, so a test for one looks at the bits.
 llvm::Value* expand_nan_test(llvm::IRBuilderBase& builder, llvm::FCmpInst& test) {
     const llvm::CmpInst::Predicate predicate = test.getPredicate();
@@ -60,7 +81,8 @@ llvm::Value* expand_nan_test(llvm::IRBuilderBase& builder, llvm::FCmpInst& test)
     const bool is_about_nan = predicate == llvm::CmpInst::FCMP_ORD || predicate == llvm::CmpInst::FCMP_UNO ||
                               predicate == llvm::CmpInst::FCMP_TRUE || predicate == llvm::CmpInst::FCMP_FALSE || a == b;
     if (!is_about_nan) return nullptr;
-    const auto is_nan = [&](llvm::Value* value) {
+    const auto is_nan = [&](llvm::Value* value) -> llvm::Value* {
+        if (is_never_nan(value)) return builder.getFalse();
         llvm::Value* bits = builder.CreateAnd(builder.CreateBitCast(value, builder.getInt32Ty()), INT32_MAX);
         return builder.CreateICmpSGT(bits, builder.getInt32(0x7f800000));
     };

@@ -49,12 +49,14 @@ WIDE_SATURATED(uint, 0, UINT_MAX, 0x1p32f)
 WIDE_SATURATED(long, LONG_MIN, LONG_MAX, 0x1p63f)
 WIDE_SATURATED(ulong, 0, ULONG_MAX, 0x1p64f)
 
-#define FROM_FLOAT(type)                                         \
-    CONVERSION(type, float, _sat, saturated_##type(x))           \
-    CONVERSION(type, float, _sat_rtz, saturated_##type(x))       \
-    CONVERSION(type, float, _sat_rte, saturated_##type(rint(x))) \
-    CONVERSION(type, float, _sat_rtp, saturated_##type(ceil(x))) \
-    CONVERSION(type, float, _sat_rtn, saturated_##type(floor(x)))
+// The test for NaN costs nothing after arithmetic, which never makes one.
+#define SATURATING(type, suffix, rounded) CONVERSION(type, float, suffix, x != x ? 0 : saturated_##type(rounded))
+#define FROM_FLOAT(type)                \
+    SATURATING(type, _sat, x)           \
+    SATURATING(type, _sat_rtz, x)       \
+    SATURATING(type, _sat_rte, rint(x)) \
+    SATURATING(type, _sat_rtp, ceil(x)) \
+    SATURATING(type, _sat_rtn, floor(x))
 FROM_FLOAT(char)
 FROM_FLOAT(uchar)
 FROM_FLOAT(short)

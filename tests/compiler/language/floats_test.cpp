@@ -74,6 +74,19 @@ TEST(Floats, LengthsAndDirectionsOfInfiniteVectorsAreAsSpecified) {
     EXPECT_EQ(values_of(result, "out"), std::vector<runtime::Number>(4, 1));
 }
 
+TEST(Floats, SaturationLooksForNanOnlyWhereThereCanBeOne) {
+    const auto size_with = [](const std::string& operand) {
+        return expect_runs_clean({"kernel void k(global const float* in, global int* out) {"
+                                  "    *out = convert_uchar_sat(" +
+                                      operand +
+                                      ");"
+                                      "}",
+                                  "global = [1]\nargs.in = { count = 1 }\nargs.out = { count = 1 }"})
+            .report.code.instructions;
+    };
+    EXPECT_LT(size_with("*in + *in"), size_with("*in"));
+}
+
 TEST(Floats, RelaxedMathsMatchesPocl) {
     expect_matches_pocl(KernelText{R"(kernel void relaxed(global const float* in, global float* out) {
                                 const float x = in[get_global_id(0)], y = in[get_global_id(0) + 64];
