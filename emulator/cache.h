@@ -11,6 +11,15 @@
 
 namespace qpulab::emulator {
 
+/// The line of a set that has `tag`, if any. A host cannot predict which way that is, so this does not branch on it.
+template <typename Line, std::size_t ways>
+[[nodiscard]] Line* find_way(std::span<Line, ways> set, Address Line::* member, Address tag) {
+    std::size_t found = 0;
+#pragma GCC unroll 4
+    for (std::size_t way = 1; way < ways; ++way) found += way * static_cast<std::size_t>(set[way].*member == tag);
+    return set[found].*member == tag ? &set[found] : nullptr;
+}
+
 /// The tags of a set-associative cache, and a `Contents` for each line. Tags leave out the alias bits.
 template <typename Contents, unsigned ways>
 class Cache {
@@ -31,20 +40,19 @@ public:
 
     [[nodiscard]] unsigned set_of(Address address) const { return tag_of(address) & set_mask_; }
     [[nodiscard]] Address address_of(const Line& line) const { return line.tag << line_shift_; }
-    [[nodiscard]] std::span<const Line> lines() const { return lines_; }
 
-    [[nodiscard]] Line* find(Address address) {
-        const Address tag = tag_of(address);
-        for (Line& line : set(address)) {
-            if (line.tag == tag) return &line;
-        }
-        return nullptr;
-    }
+    [[nodiscard]] Line* find(Address address) { return find_way(set(address), &Line::tag, tag_of(address)); }
 
     /// A cache that touches its hits replaces the least recently used line; one that does not, the oldest.
     void touch(Line& line) { line.stamp = ++uses_; }
 
-    [[nodiscard]] Line& victim(Address address) { return *std::ranges::min_element(set(address), {}, &Line::stamp); }
+    [[nodiscard]] Line& victim(Address address) {
+        const auto lines = set(address);
+        std::uint64_t oldest = lines[0].stamp * ways;
+#pragma GCC unroll 4
+        for (unsigned way = 1; way < ways; ++way) oldest = std::min(oldest, lines[way].stamp * ways + way);
+        return lines[oldest % ways];
+    }
 
     /// Gives a line to `address`. The caller fills it.
     Line& claim(Line& line, Address address) {

@@ -24,18 +24,12 @@ class Calendar {
 public:
     /// Books `length`, in pieces if need be, no sooner than `earliest`. Returns when it ends.
     Tick book(Tick earliest, Tick length) {
-        Tick end = earliest + length;
-        if (earliest >= full_from_ && earliest < full_until_) earliest = full_until_;
-        for (Tick number = earliest / bucket_ticks; length != 0; ++number) {
-            Bucket& bucket = buckets_[number % buckets_.size()];
-            if (bucket.number != static_cast<std::uint32_t>(number)) bucket = {static_cast<std::uint32_t>(number), 0};
-            const Tick taken = std::min<Tick>(length, bucket_ticks - bucket.used);
-            bucket.used += taken;
-            length -= taken;
-            end = std::max(end, number * bucket_ticks + bucket.used);
-            if (bucket.used == bucket_ticks) note_full(number * bucket_ticks);
-        }
-        return end;
+        Bucket& first = buckets_[earliest / bucket_ticks % buckets_.size()];
+        const auto number = static_cast<std::uint32_t>(earliest / bucket_ticks);
+        const Tick used = length + (first.number == number ? first.used : 0);
+        if (used >= bucket_ticks || length == 0 || is_known_full(earliest)) return book_pieces(earliest, length);
+        first = {number, static_cast<std::uint32_t>(used)};
+        return std::max(earliest + length, earliest - earliest % bucket_ticks + used);
     }
 
 private:
@@ -45,6 +39,23 @@ private:
         std::uint32_t number = 0;
         std::uint32_t used = 0;
     };
+
+    [[nodiscard]] bool is_known_full(Tick time) const { return time - full_from_ < full_until_ - full_from_; }
+
+    [[gnu::noinline]] Tick book_pieces(Tick earliest, Tick length) {
+        Tick end = earliest + length;
+        if (is_known_full(earliest)) earliest = full_until_;
+        for (Tick number = earliest / bucket_ticks; length != 0; ++number) {
+            Bucket& bucket = buckets_[number % buckets_.size()];
+            const Tick used = bucket.number == static_cast<std::uint32_t>(number) ? bucket.used : 0;
+            const Tick taken = std::min(length, bucket_ticks - used);
+            bucket = {static_cast<std::uint32_t>(number), static_cast<std::uint32_t>(used + taken)};
+            length -= taken;
+            end = std::max(end, number * bucket_ticks + bucket.used);
+            if (bucket.used == bucket_ticks) note_full(number * bucket_ticks);
+        }
+        return end;
+    }
 
     /// The latest unbroken run of full buckets is skipped in one step.
     void note_full(Tick start) {

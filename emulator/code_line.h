@@ -22,14 +22,12 @@ struct ChainEntry {
     std::uint32_t control = 0;
 };
 
-/// The instructions of one cache line. What a QPU needs to enter it comes first, in one line of the host's cache.
-struct alignas(64) CodeLine {
+/// The instructions of one cache line.
+struct CodeLine {
     static constexpr std::uint8_t longest_known_run = 255;
 
     Address address = 0;
     std::uint8_t explored = 0;
-    /// When it arrives or arrived in each slice's cache; `never` if only the cache knows.
-    std::array<Cycle, slice_count> cached_from{never, never, never};
     /// At least how many instructions run from each before a computed branch or the end of the program.
     std::array<std::uint8_t, line_instructions> known_run{};
 
@@ -41,5 +39,6 @@ struct alignas(64) CodeLine {
     std::array<std::uint32_t, line_instructions> first_step{};
     std::array<Operation, line_instructions> operations;
 };
+static_assert(sizeof(CodeLine) % 256 != 0, "the lines would crowd into a few sets of the host's cache");
 
 }  // namespace qpulab::emulator

@@ -75,8 +75,7 @@ CodeLine* CodeStore::look_up_line(Address pc) {
     return &lines_[found->second];
 }
 
-std::uint32_t CodeStore::find_line(Address pc, const Memory& memory) {
-    if (const CodeLine* known = known_line(pc)) return known - lines_.data();
+std::uint32_t CodeStore::decode_line(Address pc, const Memory& memory) {
     const Address address = line_of(pc);
     // Past the limit, every address shares one line that stops the QPU.
     const bool is_full = lines_.size() >= most_lines;
@@ -123,15 +122,6 @@ void CodeStore::add_count(Address first, unsigned length, std::uint64_t count) {
 
 void CodeStore::take_back_counts(Address first, unsigned length) { add_count(first, length, ~std::uint64_t{0}); }
 
-Cycle CodeStore::cached_from(const Segment& segment, unsigned slice) {
-    const Address last = segment.address + (segment.length - (segment.ends_at_landing ? 1 : 0)) * instruction_bytes;
-    Cycle latest = 0;
-    for (Address line = line_of(segment.address); line <= last; line += line_bytes) {
-        latest = std::max(latest, known_line(line)->cached_from[slice]);
-    }
-    return latest;
-}
-
 void CodeStore::heed_quirk(CodeLine& line) const {
     if (!has_quirk_) return;
     for (Operation& operation : line.operations) {
@@ -163,7 +153,8 @@ bool CodeStore::explore_jump(const Position& position, const Memory& memory) {
 
 void CodeStore::explore(const Position& start, const Memory& memory) {
     const bool had_quirk = has_quirk_;
-    const std::size_t known = lines_.size() + arrivals_.size();
+    const auto extent = [&] { return std::tuple(lines_.size(), arrivals_.size(), has_computed_branch_); };
+    const auto known = extent();
     std::vector<Walk> forks{{start}};
     forks[0].position.pc = physical(start.pc);
     std::set<std::tuple<Position, std::array<std::optional<Address>, 2>, std::optional<unsigned>>> seen;
@@ -172,7 +163,7 @@ void CodeStore::explore(const Position& start, const Memory& memory) {
         forks.pop_back();
         if (seen.emplace(walk.position, walk.behind, walk.left_to_run).second) follow(walk, forks, memory);
     }
-    if (lines_.size() + arrivals_.size() != known) measure_known_runs();
+    if (has_computed_branch_ && extent() != known) measure_known_runs();
     if (has_quirk_ == had_quirk) return;
     for (CodeLine& line : lines_) heed_quirk(line);
     has_outdated_chains_ = true;

@@ -56,18 +56,17 @@ public:
 
     /// Of instructions that a segment has counted, but that were not run.
     void take_back_counts(Address first, unsigned length);
-    /// When the last of a segment's lines arrives in a slice, as far as the lines know.
-    [[nodiscard]] Cycle cached_from(const Segment& segment, unsigned slice);
 
-    /// Usually the line of `pc`, if it is known; the caller must compare the address.
-    [[nodiscard]] std::uint32_t guess_line(Address pc) const { return guesses_[pc / line_bytes % guesses_.size()]; }
     [[nodiscard]] CodeLine* known_line(Address pc) {
-        const std::uint32_t guess = guess_line(pc);
+        const std::uint32_t guess = guesses_[pc / line_bytes % guesses_.size()];
         return guess < lines_.size() && lines_[guess].address == line_of(pc) ? &lines_[guess] : look_up_line(pc);
     }
 
     /// Decodes the line if it is new, and so may move the others.
-    std::uint32_t find_line(Address pc, const Memory& memory);
+    std::uint32_t find_line(Address pc, const Memory& memory) {
+        const CodeLine* known = known_line(pc);
+        return known != nullptr ? known - lines_.data() : decode_line(pc, memory);
+    }
 
     [[nodiscard]] bool knows_entry(Address pc) const { return entries_.contains(physical(pc)); }
     void explore_entry(Address pc, const Memory& memory);
@@ -103,6 +102,7 @@ private:
     static std::uint64_t edge(Address from, Address to) { return std::uint64_t{physical(from)} << 32 | physical(to); }
 
     CodeLine* look_up_line(Address pc);
+    std::uint32_t decode_line(Address pc, const Memory& memory);
     void add_count(Address first, unsigned length, std::uint64_t count);
     void measure_known_runs();
     void explore(const Position& start, const Memory& memory);

@@ -74,12 +74,12 @@ private:
         return engine->issue_until_chain(*qpu);
     }
 
-    static bool is_taken(const Step& branch, const Registers& registers) {
+    [[gnu::flatten]] static bool is_taken(const Step& branch, const Registers& registers) {
         return registers.holds(static_cast<isa::BranchCondition>(branch.code));
     }
 
     /// The QPU's time and place are ahead of its steps.
-    static const Step* branch(const Step* step, Registers& registers, Runner& runner) {
+    [[gnu::flatten]] static const Step* branch(const Step* step, Registers& registers, Runner& runner) {
         if (is_taken(*step, registers)) {
             Qpu& qpu = *runner.qpu;
             const auto behind = static_cast<unsigned>(qpu.executed - qpu.segment_start) - step->index;

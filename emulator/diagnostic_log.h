@@ -31,7 +31,7 @@ public:
 
     /// `message` makes the text, and is called only for an occurrence that is kept. That occurrence is returned.
     template <typename Message>
-    Diagnostic* report(const Site& site, const Problem& problem, const Message& message) {
+    [[gnu::noinline, gnu::cold]] Diagnostic* report(const Site& site, const Problem& problem, const Message& message) {
         Diagnostic* kept = record(site, problem);
         if (kept != nullptr) kept->message = message();
         return kept;

@@ -1,7 +1,11 @@
 #include "emulator/dma.h"
 
+#include <utility>
+
 namespace qpulab::emulator {
 namespace {
+
+constexpr std::size_t dropped_at_once = 32;
 
 bool holds_word(const VpmRun& run, unsigned row, unsigned column) {
     for (unsigned word = 0; word < std::min(run.words, lane_count); ++word) {
@@ -37,6 +41,22 @@ Tick DmaEngine::run_rows(const Transfer& transfer, Tick now, SystemBus& bus) {
     return free_at_;
 }
 
+void DmaEngine::note_moves(const Pending& added) {
+    for (unsigned row = 0; row < added.transfer.rows(); ++row) {
+        const VpmRun run = added.transfer.words(row);
+        const Cycle time = added.row_time(row);
+        const unsigned words = std::min(run.words, lane_count);
+        for (unsigned word = 0; word < (run.vertical ? words : 1); ++word) {
+            row_moves_at_[run.row(word)] = std::max(row_moves_at_[run.row(word)], time);
+        }
+        if (!run.vertical && words == lane_count) {
+            word_moves_at_[run.row(0)].fill(time);
+            continue;
+        }
+        for (unsigned word = 0; word < words; ++word) word_moves_at_[run.row(word)][run.column(word)] = time;
+    }
+}
+
 Cycle DmaEngine::start(const Transfer& transfer, const Site& site, SystemBus& bus) {
     ++transfers;
     bytes += transfer.rows() * transfer.row_bytes();
@@ -45,35 +65,32 @@ Cycle DmaEngine::start(const Transfer& transfer, const Site& site, SystemBus& bu
         const Tick begins = std::max(to_ticks(site.now), free_at_) + setup_time_;
         added.begins = to_clocks(begins);
         added.ends = to_clocks(run_rows(transfer, begins, bus));
-        for (unsigned row = 0; row < transfer.rows(); ++row) {
-            const VpmRun run = transfer.words(row);
-            const Cycle time = added.row_time(row);
-            for (unsigned word = 0; word < std::min(run.words, lane_count); ++word) {
-                word_moves_at_[run.row(word)][run.column(word)] = time;
-            }
-        }
+        note_moves(added);
     }
-    if (pending_.empty()) next_row_at_ = added.row_time(0);
+    if (next_row_at_ == never) next_row_at_ = added.row_time(0);
     pending_.push_back(added);
     return added.ends;
 }
 
 void DmaEngine::move_next_row(Vpm& vpm, Memory& memory) {
-    Pending& first = pending_.front();
+    Pending& first = pending_[finished_];
     first.transfer.move_row(first.next_row, vpm, memory);
-    if (++first.next_row == first.transfer.rows()) pending_.pop_front();
-    next_row_at_ = pending_.empty() ? never : pending_.front().row_time(pending_.front().next_row);
+    if (++first.next_row == first.transfer.rows()) ++finished_;
+    if (finished_ == pending_.size() || finished_ == dropped_at_once) {
+        pending_.erase(pending_.begin(), pending_.begin() + std::exchange(finished_, 0));
+    }
+    next_row_at_ = pending_.empty() ? never : pending_[finished_].row_time(pending_[finished_].next_row);
 }
 
-std::optional<DmaEngine::Conflict> DmaEngine::find_conflict(const VpmRun& run, Cycle time) const {
+std::optional<DmaEngine::Conflict> DmaEngine::conflict(const VpmRun& run, Cycle time) const {
     for (unsigned word = 0; word < std::min(run.words, lane_count); ++word) {
         const unsigned y = run.row(word);
         const unsigned x = run.column(word);
         if (word_moves_at_[y][x] <= time) continue;
-        for (const Pending& pending : pending_) {
-            for (unsigned row = pending.next_row; row < pending.transfer.rows(); ++row) {
-                if (pending.row_time(row) > time && holds_word(pending.transfer.words(row), y, x)) {
-                    return Conflict{y, x, pending.site};
+        for (const Pending& other : pending()) {
+            for (unsigned row = other.next_row; row < other.transfer.rows(); ++row) {
+                if (other.row_time(row) > time && holds_word(other.transfer.words(row), y, x)) {
+                    return Conflict{y, x, other.site};
                 }
             }
         }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <array>
-#include <deque>
+#include <span>
+#include <vector>
 
 #include "emulator/memory_system.h"
 #include "emulator/transfer.h"
@@ -32,8 +33,10 @@ public:
     void move_next_row(Vpm& vpm, Memory& memory);
 
     /// Whether a transfer has yet to move one of these words at `time`.
-    [[nodiscard]] std::optional<Conflict> conflict(const VpmRun& run, Cycle time) const {
-        return pending_.empty() ? std::nullopt : find_conflict(run, time);
+    [[nodiscard]] std::optional<Conflict> conflict(const VpmRun& run, Cycle time) const;
+    /// False proves that there is no conflict().
+    [[nodiscard]] bool may_conflict(const VpmRun& run, Cycle time) const {
+        return next_row_at_ != never && (run.vertical || row_moves_at_[run.row(0)] > time);
     }
 
     /// When a row of the latest transfer moves.
@@ -57,7 +60,8 @@ private:
         }
     };
 
-    [[nodiscard]] std::optional<Conflict> find_conflict(const VpmRun& run, Cycle time) const;
+    [[nodiscard]] std::span<const Pending> pending() const { return std::span(pending_).subspan(finished_); }
+    void note_moves(const Pending& added);
     Tick run_rows(const Transfer& transfer, Tick now, SystemBus& bus);
 
     bool timed_;
@@ -66,8 +70,12 @@ private:
     Tick word_time_;
 
     Tick free_at_ = 0;
-    std::deque<Pending> pending_;
+    /// The first few may be finished. They are dropped in batches, which needs no allocation.
+    std::vector<Pending> pending_;
+    std::size_t finished_ = 0;
     Cycle next_row_at_ = never;
+    /// When the latest transfer of any word in each row of the VPM moves it, and of each word.
+    std::array<Cycle, vpm_rows> row_moves_at_{};
     std::array<std::array<Cycle, lane_count>, vpm_rows> word_moves_at_{};
 };
 

@@ -59,7 +59,6 @@ void Engine::survey_code() {
     for (Slice& slice : slices_) {
         if (options_.timed) slice.instructions.survey(code_);
     }
-    for (std::uint32_t index = 0; index < code_.lines().size(); ++index) code_.line(index).cached_from.fill(never);
     for (Segment& segment : code_.chains().segments()) {
         if (segment.sets != 0) segment.cached_from.fill(never);
     }
@@ -145,7 +144,7 @@ void Engine::end_program(Qpu& qpu) {
     start_program(qpu, qpu.now);
 }
 
-void Engine::schedule(const Qpu& qpu) {
+[[gnu::always_inline]] inline void Engine::schedule(const Qpu& qpu) {
     const bool can_run = qpu.has_program() && qpu.state != QpuState::blocked;
     turns_.set(qpu.index, can_run ? qpu.turn() : never);
 }

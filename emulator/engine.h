@@ -135,7 +135,7 @@ private:
     void write_unit(Qpu& qpu, const UnitWrite& write, bool first_lane_holds);
     void request_lookup(Qpu& qpu, std::uint8_t address, const Lanes& lanes);
     void request_texture(Qpu& qpu, unsigned tmu, Tmu& unit, const Lanes& s);
-    TmuQueue::Lookup look_up(const Qpu& qpu, Tmu& unit, const Lanes& addresses);
+    void look_up(const Qpu& qpu, Tmu& unit, const Lanes& addresses, TmuQueue::Lookup& lookup);
     Lanes& start_sfu(Qpu& qpu);
     std::uint32_t read_uniform(Qpu& qpu);
     void restart_uniforms(Qpu& qpu, Address address);
@@ -145,6 +145,7 @@ private:
     void write_vpm(Qpu& qpu, const Lanes& lanes);
     void start_transfer(Qpu& qpu, Direction direction, Address address);
     bool check_race(const Qpu& qpu, const char* action, const VpmRun& run, Direction against, Cycle time);
+    bool report_race(const Qpu& qpu, const char* action, const VpmRun& run, Direction against, Cycle time);
     void move_dma_rows(Cycle time);
 
     void catch_up_dma(Cycle time) {

@@ -55,9 +55,10 @@ const Step* Engine::find_successor(Qpu& qpu, std::uint32_t ended, bool jumps) {
 
 const Step* Engine::start_fetching(Qpu& qpu, Segment& segment) {
     Chains& chains = code_.chains();
-    if (!slice_of(qpu).instructions.is_any_crowded(segment.sets)) {
+    InstructionCache& cache = slice_of(qpu).instructions;
+    if (!cache.is_any_crowded(segment.sets)) {
         Cycle& cached_from = segment.cached_from[qpu.slice()];
-        if (cached_from == never) cached_from = code_.cached_from(segment, qpu.slice());
+        if (cached_from == never) cached_from = options_.timed ? cache.arrival(segment) : 0;
         if (segment.sets != 0) look_ahead(qpu);
         if (segment.sets != 0 ? qpu.has_clear_way(segment) : qpu.now + segment.length * slot_clocks < horizon_) {
             qpu.pass(segment);
@@ -70,7 +71,7 @@ const Step* Engine::start_fetching(Qpu& qpu, Segment& segment) {
 }
 
 /// Lets the rest of a segment's time pass, a line at a time. Its steps run later, all together.
-const Step* Engine::fetch_segment(Qpu& qpu) {
+[[gnu::always_inline]] inline const Step* Engine::fetch_segment(Qpu& qpu) {
     Passage& passage = qpu.passage;
     qpu.resume = Chains::fetching;
     while (passage.left != 0 || !passage.ends_at_landing) {
@@ -98,42 +99,38 @@ void Engine::leave_chain(Qpu& qpu) {
 
 /// A QPU keeps the line that it is in, so it asks the cache only when it moves to another or jumps.
 [[gnu::always_inline]] inline bool Engine::enter_line(Qpu& qpu) {
+    InstructionCache& cache = slice_of(qpu).instructions;
     if (!has_turn(qpu)) {
-        if (slice_of(qpu).instructions.is_crowded(qpu.pc)) return false;
+        if (cache.is_crowded(qpu.pc)) return false;
         if (qpu.now >= qpu.clear_until) look_ahead(qpu);
         if (qpu.now >= qpu.clear_until) return false;
     }
-    const std::uint32_t guess = code_.guess_line(qpu.pc);
-    const CodeLine& line = code_.line(guess);
-    const Cycle ready = line.cached_from[qpu.slice()];
-    if (line.address != line_of(qpu.pc) || ready == never) return fetch_line(qpu);
-    qpu.line = guess;
+    const InstructionCache::Line* line = cache.find(qpu.pc);
+    if (line == nullptr || line->decoded == InstructionCache::undecoded) return fetch_line(qpu);
+    qpu.line = line->decoded;
     qpu.has_line = true;
-    has_reached(qpu, ready, Stall::instruction_cache);
+    has_reached(qpu, line->ready, Stall::instruction_cache);
     return true;
 }
 
-bool Engine::fetch_line(Qpu& qpu) {
+[[gnu::flatten]] bool Engine::fetch_line(Qpu& qpu) {
     InstructionCache& cache = slice_of(qpu).instructions;
-    Cycle ready = options_.timed ? cache.arrival(qpu.pc) : 0;
-    if (ready == never) {
+    InstructionCache::Line* line = cache.find(qpu.pc);
+    if (line == nullptr && options_.timed) {
         if (!take_turn(qpu)) return false;
-        const InstructionCache::Miss miss = cache.miss(qpu.pc, qpu.now, system_);
-        ready = miss.ready;
-        CodeLine* evicted = miss.evicted ? code_.known_line(*miss.evicted) : nullptr;
-        if (evicted != nullptr) evicted->cached_from[qpu.slice()] = never;
+        line = &cache.miss(qpu.pc, qpu.now, system_);
     }
-    const CodeLine* known = code_.known_line(qpu.pc);
-    qpu.line = known != nullptr ? known - code_.lines().data() : code_.find_line(qpu.pc, system_.memory);
+    qpu.line = code_.find_line(qpu.pc, system_.memory);
     qpu.has_line = true;
-    if (qpu.line != CodeStore::most_lines) code_.line(qpu.line).cached_from[qpu.slice()] = ready;
-    has_reached(qpu, ready, Stall::instruction_cache);
+    if (line == nullptr) return true;
+    line->decoded = qpu.line;
+    has_reached(qpu, line->ready, Stall::instruction_cache);
     return true;
 }
 
 /// A computed branch may lead to code that is not known yet, and so crowd any set. But no other QPU of the slice can
 /// take one before it has got there.
-void Engine::look_ahead(Qpu& qpu) {
+[[gnu::noinline]] void Engine::look_ahead(Qpu& qpu) {
     qpu.clear_until = horizon_;
     if (!options_.timed || !code_.has_computed_branch()) return;
     const Cycle earliest = std::min(qpu.now, next_turn_ >> 4);

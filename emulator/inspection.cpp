@@ -15,7 +15,7 @@ std::vector<Cycle> Inspection::lookups(unsigned qpu, unsigned tmu) const {
 std::vector<TransferView> Inspection::transfers() const {
     std::vector<TransferView> views;
     for (const DmaEngine* dma : {&engine_.vdr_, &engine_.vdw_}) {
-        for (const auto& pending : dma->pending_) {
+        for (const auto& pending : dma->pending()) {
             views.push_back({pending.transfer, pending.site, pending.next_row, pending.ends});
         }
     }

@@ -210,8 +210,10 @@ void Engine::report_flaw(Qpu& qpu, const Flaw& flaw) {
     if (flaw.stops_qpu) qpu.state = QpuState::faulted;
 }
 
-void Engine::stall(Qpu& qpu, Cycle until, Stall reason) {
-    if (observer_ != nullptr) observer_->stalled(qpu.site(), reason, until);
+[[gnu::always_inline]] inline void Engine::stall(Qpu& qpu, Cycle until, Stall reason) {
+    if (observer_ != nullptr) [[unlikely]] {
+        observer_->stalled(qpu.site(), reason, until);
+    }
     qpu.stalls.of(reason) += until - qpu.now;
     code_.line(qpu.line).stalls[index_in_line(qpu.pc)].of(reason) += until - qpu.now;
     qpu.stall = reason;

@@ -12,8 +12,20 @@ class MemorySystem {
 public:
     MemorySystem(const Board& board, bool timed, Memory contents);
 
-    /// Refills a line of a slice's cache. Returns when the words arrive.
-    Tick refill(Address address, Tick now, LineWords& words);
+    struct Refill {
+        const LineWords& words;  ///< Valid until the next refill.
+        Tick ready;
+    };
+
+    /// For a line of a slice's cache.
+    Refill refill(Address address, Tick now);
+
+    /// Whether the bytes all lie in one region.
+    [[nodiscard]] bool is_in_one_region(Address start, std::uint64_t size) {
+        const std::vector<Region>& regions = memory.regions();
+        const std::size_t guess = region_guesses_[guess_for(start)];
+        return (guess < regions.size() && holds(regions[guess], start, size)) || search_regions(start, size);
+    }
 
     /// A bit for each word of a cached line that memory no longer holds.
     [[nodiscard]] unsigned stale_words(Address address, const LineWords& words) const;
@@ -29,11 +41,22 @@ public:
     std::uint64_t l2c_misses = 0;
 
 private:
+    static constexpr std::size_t guess_count = 256;
+    static constexpr std::size_t guess_for(Address address) { return (address >> 12 ^ address >> 20) % guess_count; }
+
+    static bool holds(const Region& region, Address start, std::uint64_t size) {
+        return physical(start) >= region.start && physical(start) + size <= region.start + region.size;
+    }
+
+    bool search_regions(Address start, std::uint64_t size);
+    Cache<LineWords, 4>::Line& miss(Address address, Tick start);
+
     bool timed_;
     Tick hit_latency_;
     Tick port_time_;
     Tick miss_time_;
     Cache<LineWords, 4> l2c_;
+    std::array<std::uint32_t, guess_count> region_guesses_{};
     Calendar port_;
     Calendar miss_port_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <span>
 
 #include "emulator/cache.h"
 #include "emulator/code_store.h"
@@ -15,42 +15,45 @@ namespace qpulab::emulator {
 /// so a hit changes nothing and QPUs may take their hits in any order.
 class InstructionCache {
 public:
+    struct Line {
+        Address address = 1;  ///< No line has this one.
+        /// Its number in the CodeStore, or `undecoded`.
+        std::uint32_t decoded = undecoded;
+        Cycle ready = 0;
+    };
+    static constexpr std::uint32_t undecoded = ~0U;
+
     explicit InstructionCache(const Timing& timing);
 
-    struct Miss {
-        Cycle ready;
-        std::optional<Address> evicted;
-    };
-
     /// Whether a miss in the known code could evict the line. If not, a hit on it need not wait for its turn.
-    [[nodiscard]] bool is_crowded(Address pc) const { return is_any_crowded(1U << instruction_set(pc)); }
+    [[nodiscard]] bool is_crowded(Address pc) const { return (crowded_sets_ >> instruction_set(pc) & 1) != 0; }
     [[nodiscard]] bool is_any_crowded(unsigned set_bits) const { return (crowded_sets_ & set_bits) != 0; }
 
-    /// When the line arrives or arrived, if it is here.
-    [[nodiscard]] Cycle arrival(Address pc) {
-        const auto* line = cache_.find(pc);
-        return line == nullptr ? never : to_clocks(line->ready);
+    [[nodiscard]] Line* find(Address pc) {
+        return find_way(std::span(sets_[instruction_set(pc)]), &Line::address, line_of(pc));
     }
 
-    Miss miss(Address pc, Cycle now, MemorySystem& system);
+    /// When the last of a segment's lines arrives or arrived; `never` if one is missing.
+    [[nodiscard]] Cycle arrival(const Segment& segment);
+
+    Line& miss(Address pc, Cycle now, MemorySystem& system);
 
     /// Works out which sets have more lines to hold than they have ways. Call it when there is new code.
     void survey(const CodeStore& code);
 
-    void clear() { cache_.clear(); }
+    void clear() { sets_ = {}; }
 
     std::uint64_t misses = 0;
 
 private:
-    static constexpr unsigned bytes = 4096;
     static constexpr unsigned ways = 4;
-    static_assert(bytes / line_bytes / ways == instruction_sets);
-    struct NoContents {};
+    static_assert(instruction_sets * ways * line_bytes == 4096);
 
+    unsigned crowded_sets_ = 0;
     Tick miss_time_;
     Tick refilled_at_ = 0;  ///< It has one miss in flight at a time.
-    Cache<NoContents, ways> cache_{bytes};
-    unsigned crowded_sets_ = 0;
+    std::array<std::uint8_t, instruction_sets> oldest_{};
+    alignas(64) std::array<std::array<Line, ways>, instruction_sets> sets_{};
 };
 
 /// What four QPUs share.

@@ -34,7 +34,7 @@ SystemBus::SystemBus(const Board& board)
       bank_mask_(static_cast<unsigned>(board.timing.sdram_banks) - 1),
       l2_(board.timing.system_l2_bytes, board.timing.system_l2_line_bytes) {}
 
-SystemBus::Times SystemBus::transfer(Direction direction, Address address, unsigned bytes, Tick now) {
+[[gnu::flatten]] SystemBus::Times SystemBus::transfer(Direction direction, Address address, unsigned bytes, Tick now) {
     const Tick length = bus_line_ * bursts(address, bytes) / (line_bytes / burst_bytes);
     const Tick start = channels_[static_cast<std::size_t>(direction)].book(now, length) - length;
     Times times =
@@ -43,7 +43,7 @@ SystemBus::Times SystemBus::transfer(Direction direction, Address address, unsig
     return times;
 }
 
-SystemBus::Times SystemBus::through_l2(Direction direction, Address address, unsigned bytes, Tick now) {
+[[gnu::noinline]] SystemBus::Times SystemBus::through_l2(Direction direction, Address address, unsigned bytes, Tick now) {
     Times times{now, now};
     const auto include = [&](const Times& part) {
         times = {std::max(times.accepted, part.accepted), std::max(times.done, part.done)};

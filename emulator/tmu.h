@@ -47,7 +47,7 @@ public:
     explicit Tmu(const Timing& timing);
 
     /// Fetches a word for each lane, in lane order. Warns of stale words, and of words outside every region.
-    TmuQueue::Lookup look_up(const Lanes& addresses, const Site& site, MemorySystem& system, DiagnosticLog& log);
+    void look_up(const Lanes& addresses, const Site& site, MemorySystem& system, DiagnosticLog& log, TmuQueue::Lookup& lookup);
 
     void clear_cache() { cache_.clear(); }
 
@@ -59,6 +59,11 @@ private:
 
     /// May put `now` back, while the TMU has all the misses in flight that it can.
     const Line& fetch(Address address, Tick& now, MemorySystem& system);
+    void refill(Line& line, Address address, Tick& now, MemorySystem& system);
+    /// These return the lanes whose words memory no longer holds.
+    unsigned read_one_word(Address address, Tick& now, MemorySystem& system, Lanes& data);
+    unsigned read_in_order(Address first, Tick& now, MemorySystem& system, Lanes& data);
+    unsigned gather(const Lanes& addresses, Tick& now, MemorySystem& system, Lanes& data);
 
     Tick latency_;
     Tick request_time_;

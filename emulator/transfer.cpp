@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "emulator/memory_system.h"
+
 namespace qpulab::emulator {
 namespace {
 
@@ -54,14 +56,24 @@ VpmRun Transfer::words(unsigned row) const {
 }
 
 void Transfer::move_row(unsigned row, Vpm& vpm, Memory& memory) const {
+    const Address aligned = address(row) & ~(width_.bytes() - 1);
+    const VpmRun run = words(row);
+    if (width_.bytes() == 4 && run.lies_in_row()) {
+        const auto words = vpm.words_in_row(run);
+        if (direction_ == Direction::write) {
+            memory.write(aligned, std::as_bytes(words));
+        } else if (run.row(0) < vpm.user_rows) {
+            memory.read(aligned, std::as_writable_bytes(words));
+        }
+        return;
+    }
     std::array<std::byte, most_row_bytes> buffer;
     const std::span bytes(buffer.data(), row_bytes_);
-    const Address aligned = address(row) & ~(width_.bytes() - 1);
     if (direction_ == Direction::read) {
         memory.read(aligned, bytes);
-        vpm.write_bytes(words(row), 0, bytes);
+        vpm.write_bytes(run, 0, bytes);
     } else {
-        vpm.read_bytes(words(row), width_.part() * width_.bytes(), bytes);
+        vpm.read_bytes(run, width_.part() * width_.bytes(), bytes);
         memory.write(aligned, bytes);
     }
 }
@@ -73,12 +85,12 @@ bool Transfer::crosses_vpm_edge() const {
     return leaves_block || last.words > lane_count || last.y + last.words > vpm_rows;
 }
 
-void Transfer::check(const Site& site, const Memory& memory, DiagnosticLog& log) const {
+void Transfer::check(const Site& site, MemorySystem& system, DiagnosticLog& log) const {
     if (flaw_ != nullptr) log.report(site, {}, [&] { return fmt::format("the DMA store {}", flaw_); });
     if (((address_ | (rows_ > 1 ? pitch_ : 0)) & (width_.bytes() - 1)) != 0) {
         log.report(site, {}, [&] {
             return fmt::format("the DMA {} at {} has a row that is not aligned to its {}-byte elements",
-                               noun(direction_), memory.describe(address_), width_.bytes());
+                               noun(direction_), system.memory.describe(address_), width_.bytes());
         });
     }
     if (crosses_vpm_edge()) {
@@ -87,19 +99,15 @@ void Transfer::check(const Site& site, const Memory& memory, DiagnosticLog& log)
                                noun(direction_));
         });
     }
-    check_bounds(site, memory, log);
+    if (!system.is_in_one_region(address_, std::uint64_t{pitch_} * (rows_ - 1) + row_bytes_)) check_bounds(site, system, log);
 }
 
-void Transfer::check_bounds(const Site& site, const Memory& memory, DiagnosticLog& log) const {
-    const auto is_in_one_region = [&](Address start, std::uint64_t size) {
-        const Region* region = memory.region_at(start);
-        return region != nullptr && physical(start) + size <= region->start + region->size;
-    };
-    if (is_in_one_region(address_, std::uint64_t{pitch_} * (rows_ - 1) + row_bytes_)) return;
+void Transfer::check_bounds(const Site& site, MemorySystem& system, DiagnosticLog& log) const {
+    const Memory& memory = system.memory;
     // A load may take the whole of an element that a buffer ends in.
     const unsigned unit = direction_ == Direction::read ? width_.bytes() : 1;
     for (unsigned row = 0; row < rows_; ++row) {
-        if (is_in_one_region(address(row), row_bytes_)) continue;
+        if (system.is_in_one_region(address(row), row_bytes_)) continue;
         for (unsigned offset = 0; offset < row_bytes_; offset += unit) {
             if (memory.region_at(address(row) + offset, unit) != nullptr) continue;
             log.report(site, {Severity::error, DiagnosticKind::out_of_bounds}, [&] {

@@ -8,6 +8,8 @@
 
 namespace qpulab::emulator {
 
+class MemorySystem;
+
 /// What one DMA moves, from the setup words as they stood when its address was written.
 class Transfer {
 public:
@@ -28,11 +30,11 @@ public:
     void move_row(unsigned row, Vpm& vpm, Memory& memory) const;
 
     /// Reports a shape that has no dependable result, and memory outside every region.
-    void check(const Site& site, const Memory& memory, DiagnosticLog& log) const;
+    void check(const Site& site, MemorySystem& system, DiagnosticLog& log) const;
 
 private:
     [[nodiscard]] bool crosses_vpm_edge() const;
-    void check_bounds(const Site& site, const Memory& memory, DiagnosticLog& log) const;
+    void check_bounds(const Site& site, MemorySystem& system, DiagnosticLog& log) const;
 
     Direction direction_;
     Address address_;

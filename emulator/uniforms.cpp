@@ -2,15 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace qpulab::emulator {
 namespace {
 
+/// A word that overlaps a region at all is inside it.
 unsigned words_outside(Address line, const Memory& memory) {
-    const Region* region = memory.region_at(line);
-    if (region != nullptr && physical(line) + line_bytes <= region->start + region->size) return 0;
-    unsigned outside = 0;
-    for (unsigned word = 0; word < line_bytes / 4; ++word) {
-        if (memory.region_at(line + 4 * word, 4) == nullptr) outside |= 1U << word;
+    const Address start = physical(line);
+    const std::span regions = memory.regions();
+    auto region = std::ranges::partition_point(regions, [&](const Region& one) { return one.start + one.size <= start; });
+    unsigned outside = (1U << line_bytes / 4) - 1;
+    for (; region != regions.end() && region->start < start + line_bytes; ++region) {
+        if (region->size == 0) continue;
+        const unsigned first = (std::max(region->start, start) - start) / 4;
+        const unsigned end = (std::min(region->start + region->size - start, line_bytes) + 3) / 4;
+        outside &= ~((1U << end) - (1U << first));
     }
     return outside;
 }
@@ -19,7 +26,6 @@ unsigned words_outside(Address line, const Memory& memory) {
 
 UniformCache::UniformCache(const Timing& timing)
     : hit_latency_(duration(timing.uniform_hit_clocks)),
-
       cache_(timing.uniform_cache_bytes) {}
 
 UniformLine UniformCache::fetch(Address address, Cycle now, MemorySystem& system) {
@@ -29,7 +35,9 @@ UniformLine UniformCache::fetch(Address address, Cycle now, MemorySystem& system
     } else {
         ++misses;
         line = &cache_.claim(address);
-        line->ready = refilled_at_ = system.refill(address, std::max(to_ticks(now), refilled_at_), line->contents);
+        const MemorySystem::Refill refill = system.refill(address, std::max(to_ticks(now), refilled_at_));
+        line->contents = refill.words;
+        line->ready = refilled_at_ = refill.ready;
     }
     return {.words = line->contents,
             .ready = to_clocks(std::max(to_ticks(now), line->ready) + hit_latency_),

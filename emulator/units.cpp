@@ -162,23 +162,23 @@ void Engine::request_lookup(Qpu& qpu, std::uint8_t address, const Lanes& lanes) 
     }
     Tmu& unit = slice_of(qpu).tmus[qpu.swaps_tmus ? 1 - tmu : tmu];
     if (is_texture) return request_texture(qpu, tmu, unit, lanes);
-    lookups.push() = look_up(qpu, unit, lanes);
+    look_up(qpu, unit, lanes, lookups.push());
 }
 
-inline TmuQueue::Lookup Engine::look_up(const Qpu& qpu, Tmu& unit, const Lanes& addresses) {
-    TmuQueue::Lookup lookup = unit.look_up(addresses, qpu.site(), system_, log_);
+inline void Engine::look_up(const Qpu& qpu, Tmu& unit, const Lanes& addresses, TmuQueue::Lookup& lookup) {
+    unit.look_up(addresses, qpu.site(), system_, log_, lookup);
     lookup.ready += jitter(qpu, 1);
     if (observer_ != nullptr)
         observer_->looked_up(qpu.site(), &unit - slice_of(qpu).tmus.data(), addresses, lookup.ready);
-    return lookup;
 }
 
 /// Each tap of the filter is timed as a direct lookup, for want of measurements.
-void Engine::request_texture(Qpu& qpu, unsigned tmu, Tmu& unit, const Lanes& s) {
+[[gnu::noinline]] void Engine::request_texture(Qpu& qpu, unsigned tmu, Tmu& unit, const Lanes& s) {
     const std::uint64_t requests = unit.requests;
     Cycle ready = qpu.now + whole_clocks(board_.timing.tmu_latency_clocks);
     TextureResult result = sample_texture(qpu.textures[tmu], s, [&](const Lanes& addresses) {
-        const TmuQueue::Lookup tap = look_up(qpu, unit, addresses);
+        TmuQueue::Lookup tap;
+        look_up(qpu, unit, addresses, tap);
         ready = tap.ready;
         return tap.data;
     });
@@ -268,7 +268,7 @@ void Engine::start_transfer(Qpu& qpu, Direction direction, Address address) {
     }
     const Transfer transfer =
         loads ? Transfer(*dma.load, dma.load_pitch, address) : Transfer(*dma.store, dma.store_stride, address);
-    transfer.check(qpu.site(), system_.memory, log_);
+    transfer.check(qpu.site(), system_, log_);
     DmaEngine& engine = loads ? vdr_ : vdw_;
     Site request = qpu.site();
     // An instant engine has no queue to hold back the transfers that would overtake a late one.
@@ -285,7 +285,11 @@ void Engine::start_transfer(Qpu& qpu, Direction direction, Address address) {
 }
 
 /// Returns whether there is one.
-bool Engine::check_race(const Qpu& qpu, const char* action, const VpmRun& run, Direction against, Cycle time) {
+inline bool Engine::check_race(const Qpu& qpu, const char* action, const VpmRun& run, Direction against, Cycle time) {
+    return (against == Direction::read ? vdr_ : vdw_).may_conflict(run, time) && report_race(qpu, action, run, against, time);
+}
+
+bool Engine::report_race(const Qpu& qpu, const char* action, const VpmRun& run, Direction against, Cycle time) {
     const bool loads = against == Direction::read;
     const auto conflict = (loads ? vdr_ : vdw_).conflict(run, time);
     if (!conflict || (observer_ != nullptr && observer_->finds_races())) return false;
@@ -298,7 +302,7 @@ bool Engine::check_race(const Qpu& qpu, const char* action, const VpmRun& run, D
     return true;
 }
 
-void Engine::move_dma_rows(Cycle time) {
+[[gnu::noinline]] void Engine::move_dma_rows(Cycle time) {
     while (true) {
         DmaEngine& engine = vdw_.next_row_at() <= vdr_.next_row_at() ? vdw_ : vdr_;
         if (engine.next_row_at() > time) return;

@@ -34,6 +34,8 @@ constexpr Field field_of(const isa::VpmSetup& setup, unsigned lane) {
 
 void step(isa::VpmSetup& setup) { setup.address = (setup.address + setup.stride) & 255; }
 
+constexpr bool is_row_of_words(const isa::VpmSetup& setup) { return setup.horizontal && part_bits(setup) == 0; }
+
 constexpr bool is_whole_row(const VpmRun& run) { return !run.vertical && run.x == 0 && run.words >= lane_count; }
 
 }  // namespace
@@ -72,30 +74,39 @@ void Vpm::scatter(const VpmRun& run, const Lanes& words) {
     }
 }
 
-Lanes Vpm::read_vector(isa::VpmSetup& setup) const {
-    Lanes lanes = gather(whole_vector(setup));
-    if (part_bits(setup) != 0) {
-        const Lanes words = lanes;
-        for (unsigned lane = 0; lane < lane_count; ++lane) {
-            const Field field = field_of(setup, lane);
-            lanes[lane] = words[field.word] >> field.shift & field.mask;
-        }
+Lanes Vpm::read_parts(const isa::VpmSetup& setup) const {
+    const Lanes words = gather(whole_vector(setup));
+    Lanes lanes;
+    for (unsigned lane = 0; lane < lane_count; ++lane) {
+        const Field field = field_of(setup, lane);
+        lanes[lane] = words[field.word] >> field.shift & field.mask;
     }
-    step(setup);
     return lanes;
 }
 
+void Vpm::write_parts(const isa::VpmSetup& setup, const Lanes& lanes) {
+    Lanes words = gather(whole_vector(setup));
+    for (unsigned lane = 0; lane < lane_count; ++lane) {
+        const auto [word, shift, mask] = field_of(setup, lane);
+        words[word] = (words[word] & ~(mask << shift)) | (lanes[lane] & mask) << shift;
+    }
+    scatter(whole_vector(setup), words);
+}
+
+Lanes Vpm::read_vector(isa::VpmSetup& setup) const {
+    const isa::VpmSetup current = setup;
+    step(setup);
+    if (is_row_of_words(current)) return rows_[current.address % vpm_rows];
+    return part_bits(current) == 0 ? gather(whole_vector(current)) : read_parts(current);
+}
+
 void Vpm::write_vector(isa::VpmSetup& setup, const Lanes& lanes) {
-    const VpmRun run = whole_vector(setup);
-    if (part_bits(setup) == 0) {
-        scatter(run, lanes);
+    if (is_row_of_words(setup)) {
+        if (setup.address % vpm_rows < user_rows) rows_[setup.address % vpm_rows] = lanes;
+    } else if (part_bits(setup) == 0) {
+        scatter(whole_vector(setup), lanes);
     } else {
-        Lanes words = gather(run);
-        for (unsigned lane = 0; lane < lane_count; ++lane) {
-            const auto [word, shift, mask] = field_of(setup, lane);
-            words[word] = (words[word] & ~(mask << shift)) | (lanes[lane] & mask) << shift;
-        }
-        scatter(run, words);
+        write_parts(setup, lanes);
     }
     step(setup);
 }

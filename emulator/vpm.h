@@ -20,6 +20,8 @@ struct VpmRun {
 
     [[nodiscard]] constexpr unsigned row(unsigned word) const { return (y + (vertical ? word % 16 : 0)) % vpm_rows; }
     [[nodiscard]] constexpr unsigned column(unsigned word) const { return (x + (vertical ? 0 : word)) % lane_count; }
+    /// Whether its words follow each other along a row, without wrapping.
+    [[nodiscard]] constexpr bool lies_in_row() const { return (!vertical || words == 1) && x + words <= lane_count; }
 };
 
 /// The words that the next read or write through a setup touches.
@@ -40,6 +42,9 @@ public:
     void read_bytes(const VpmRun& run, unsigned offset, std::span<std::byte> bytes) const;
     void write_bytes(const VpmRun& run, unsigned offset, std::span<const std::byte> bytes);
 
+    /// Of a run that lies in a row. The caller must heed `user_rows`.
+    [[nodiscard]] std::span<std::uint32_t> words_in_row(const VpmRun& run) { return {&rows_[run.row(0)][run.x], run.words}; }
+
     /// Takes the port for one vector, and returns when that has passed.
     Cycle use_port(Cycle now) {
         port_free_at_ = std::max(port_free_at_, to_ticks(now)) + port_time_;
@@ -50,6 +55,8 @@ public:
     unsigned user_rows = vpm_rows;
 
 private:
+    [[nodiscard]] Lanes read_parts(const isa::VpmSetup& setup) const;
+    void write_parts(const isa::VpmSetup& setup, const Lanes& lanes);
     [[nodiscard]] Lanes gather(const VpmRun& run) const;
     void scatter(const VpmRun& run, const Lanes& words);
 
