@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 /// None of these commands writes such a file. So it is an input that a shell's pattern put in the output's place, as in
 /// `--csv *.toml`, or one that a source includes.
-constexpr std::array input_extensions{".toml", ".qcap", ".cl", ".h", ".qinc"};
+constexpr std::array input_extensions{".toml", ".qcap", ".cl", ".opencl", ".h", ".qinc"};
 
 }  // namespace
 

@@ -25,6 +25,8 @@ std::string extension_of(const fs::path& path) {
     return extension;
 }
 
+bool is_opencl_c(const std::string& extension) { return extension == ".cl" || extension == ".opencl"; }
+
 /// Joins `-D` and `-I` to the word that follows.
 std::vector<std::string> joined(const std::vector<std::string>& words) {
     std::vector<std::string> result;
@@ -65,7 +67,7 @@ void check_kernel_name(const LaunchFile& launch, compiler::Options options) {
 
 /// The compiler would refuse a bad one too, but cannot say where the launch file gave it.
 void check_own_options(const LaunchFile& launch) {
-    if (extension_of(launch.source) != ".cl") return;
+    if (!is_opencl_c(extension_of(launch.source))) return;
     try {
         (void)frontend::clang_arguments_for(with_level_applied({.build_options = launch.options}).build_options);
     } catch (const InputError& error) {
@@ -89,7 +91,7 @@ void complete_vc4c_signature(const LaunchFile& launch, const compiler::Options& 
 std::optional<compiler::Source> read_source(const fs::path& path) {
     using compiler::Language;
     const std::string extension = extension_of(path);
-    if (extension == ".cl") return {{path.string(), read_text(path), Language::opencl_c}};
+    if (is_opencl_c(extension)) return {{path.string(), read_text(path), Language::opencl_c}};
     if (extension == ".ll") return {{path.string(), read_text(path), Language::llvm_ir}};
     if (extension == ".bc") return {{path.string(), read_file(path, max_text_bytes), Language::llvm_ir}};
     if (extension == ".mir") return {{path.string(), read_text(path), Language::machine_ir}};

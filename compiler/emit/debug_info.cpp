@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
+#include <span>
+#include <utility>
 
 #include "compiler/emit/occupancy.h"
 #include "compiler/emit/turns.h"
@@ -21,34 +24,37 @@ void extend(std::vector<Residence>& residences, const Residence& next) {
     }
 }
 
-void count_registers(std::span<const Occupant> occupants, isa::RegisterCounts& peak) {
-    const auto live_in = [&](Location::Kind kind) -> std::uint32_t {
-        return std::ranges::count_if(occupants, [&](const Occupant& occupant) {
-            return occupant.is_live && occupant.location.kind == kind && occupant.location != r4 &&
-                   occupant.location != r5;
-        });
+isa::RegisterCounts count_peak_registers(std::span<const Tenancy> tenancies, std::size_t word_count) {
+    const auto peak_in = [&](Location::Kind kind) -> std::uint32_t {
+        std::vector<std::int32_t> changes(word_count + 1);
+        for (const auto& [occupant, begin, end] : tenancies) {
+            const Location location = occupant.location;
+            if (!occupant.is_live || location.kind != kind || location == r4 || location == r5) continue;
+            ++changes[begin];
+            --changes[end];
+        }
+        std::partial_sum(changes.begin(), changes.end(), changes.begin());
+        return std::ranges::max(changes);
     };
-    peak = {std::max(peak.a, live_in(Location::Kind::file_a)), std::max(peak.b, live_in(Location::Kind::file_b)),
-            std::max(peak.accumulators, live_in(Location::Kind::accumulator))};
+    return {peak_in(Location::Kind::file_a), peak_in(Location::Kind::file_b), peak_in(Location::Kind::accumulator)};
 }
 
 /// Where each value is, word by word.
 class Whereabouts {
 public:
-    explicit Whereabouts(const Function& function)
-        : function_(function), ranges_(function.value_count), readable_(function.value_count) {}
-
-    void record(std::uint32_t word, std::span<const Occupant> occupants) {
-        last_segments_.resize(occupants.size());
-        for (std::size_t index = 0; index < occupants.size(); ++index) {
-            const Occupant& occupant = occupants[index];
+    Whereabouts(const Function& function, std::span<const Tenancy> tenancies)
+        : function_(function), ranges_(function.value_count), readable_(function.value_count) {
+        std::vector<std::vector<const Tenancy*>> by_value(function.value_count);
+        for (const Tenancy& tenancy : tenancies) {
+            const Occupant& occupant = tenancy.occupant;
             if (occupant.value == Occupant::nameless) continue;
-            const isa::Storage storage = storage_of(function_, occupant.location);
-            // A dead value can still be read until something overwrites it.
-            std::vector<Residence>& readable = readable_[occupant.value];
-            if (readable.empty() || readable.back().end <= word) extend(readable, {word, word + 1, storage});
-            if (occupant.is_live) extend_range(occupant, {word, word + 1, storage}, last_segments_[index]);
+            by_value[occupant.value].push_back(&tenancy);
+            if (occupant.is_live) {
+                ranges_[occupant.value].push_back(
+                    {{tenancy.begin, tenancy.end, storage_of(function, occupant.location)}, occupant.only_for_masks});
+            }
         }
+        for (ValueId value = 0; value < by_value.size(); ++value) choose_readable(by_value[value], readable_[value]);
     }
 
     /// Where it can be read, among the first `word_count` words.
@@ -66,24 +72,24 @@ public:
     }
 
 private:
-    void extend_range(const Occupant& occupant, const Residence& now, std::size_t& last_segment) {
-        std::vector<isa::LiveRange::Segment>& segments = ranges_[occupant.value];
-        if (last_segment < segments.size()) {
-            auto& [residence, only_for_masks] = segments[last_segment];
-            if (residence.end == now.begin && residence.storage == now.storage &&
-                only_for_masks == occupant.only_for_masks) {
-                residence.end = now.end;
-                return;
-            }
+    /// A dead value can still be read until something overwrites it. Of several places, a register is preferred.
+    void choose_readable(std::span<const Tenancy* const> to_come, std::vector<Residence>& readable) const {
+        std::vector<const Tenancy*> current;
+        for (std::uint32_t word = 0; !to_come.empty() || !current.empty();) {
+            if (current.empty()) word = to_come.front()->begin;
+            for (; !to_come.empty() && to_come.front()->begin == word; to_come = to_come.subspan(1))
+                current.push_back(to_come.front());
+            const Tenancy* best =
+                std::ranges::min(current, {}, [](const Tenancy* of) { return of->occupant.location; });
+            const std::uint32_t end = std::min(best->end, to_come.empty() ? UINT32_MAX : to_come.front()->begin);
+            extend(readable, {std::exchange(word, end), end, storage_of(function_, best->occupant.location)});
+            std::erase_if(current, [&](const Tenancy* of) { return of->end <= end; });
         }
-        last_segment = segments.size();
-        segments.push_back({now, occupant.only_for_masks});
     }
 
     const Function& function_;
     std::vector<std::vector<isa::LiveRange::Segment>> ranges_;
     std::vector<std::vector<Residence>> readable_;
-    std::vector<std::size_t> last_segments_;  ///< For each location, among the segments of the value in it.
 };
 
 /// The least and the greatest step in each half of the code, each half of those, and so on. A variable's scope is a
@@ -176,12 +182,9 @@ void describe_code(const Function& function, const Layout& layout, isa::Variant&
     if (variant.takes_turns)
         debug.turn = {{layout.block_starts.front(), layout.block_starts.back(), storage_of(function, turn_register)}};
 
-    Whereabouts whereabouts(function);
-    isa::RegisterCounts& peak = variant.peak_registers.emplace();
-    trace_occupancy(function, layout, [&](std::uint32_t word, std::span<const Occupant> occupants) {
-        whereabouts.record(word, occupants);
-        count_registers(occupants, peak);
-    });
+    const std::vector<Tenancy> tenancies = trace_occupancy(function, layout);
+    variant.peak_registers = count_peak_registers(tenancies, layout.words.size());
+    const Whereabouts whereabouts(function, tenancies);
     debug.live_ranges = whereabouts.live_ranges();
     place_bindings(function, layout, whereabouts, debug);
 }

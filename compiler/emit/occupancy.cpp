@@ -60,6 +60,22 @@ void step_back(Bundle operations, Demand& demand) {
     }
 }
 
+/// In ascending order.
+std::vector<std::uint32_t> locations_touched_by(Bundle operations) {
+    std::vector<std::uint32_t> indices;
+    const auto add = [&](const Operand& operand) {
+        if (operand.location.is_register() || operand.location.is_slot()) indices.push_back(index_of(operand.location));
+    };
+    for (const Instruction& operation : operations) {
+        add(written_by(operation));
+        add(operation.slot);
+        for_each_use(operation, add);
+        if (operation.opcode == Opcode::switch_turn) indices.insert(indices.end(), {scratch.index, r4.index, r5.index});
+    }
+    std::ranges::sort(indices);
+    return indices;
+}
+
 class Tracer {
 public:
     Tracer(const Function& function, const Layout& layout) : function_(function), layout_(layout), flow_(function) {
@@ -78,41 +94,61 @@ public:
         find_written();
     }
 
-    void visit_words(const std::function<void(std::uint32_t, std::span<const Occupant>)>& visit) {
-        for (BlockId block = 0; block < function_.blocks.size(); ++block) {
-            std::vector<Demand> before{demand_at_end(block)};
-            for (const Word& word : words_of(block) | std::views::reverse) {
-                step_back(word.operations, before.emplace_back(Demand(before.back())));
-            }
-            Names names = names_at_start(block);
-            Written written = written_at_start_[block];
-            std::uint32_t address = layout_.block_starts[block];
-            for (const Word& word : words_of(block)) {
-                Demand& occupants = before.back();
-                for (std::size_t index = 0; index < names.size(); ++index) {
-                    if (names[index] != Occupant::nameless) occupants[index].value = names[index];
-                    if (!written[index]) occupants[index] = nothing_[index];
-                }
-                visit(address++, occupants);
-                step_forward(word.operations, names);
-                note_writes(word.operations, written);
-                before.pop_back();
-            }
-        }
+    std::vector<Tenancy> run() && {
+        current_.assign(nothing_.size(), vacant);
+        for (BlockId block = 0; block < function_.blocks.size(); ++block) trace_block(block);
+        for (std::uint32_t index = 0; index < nothing_.size(); ++index)
+            move_in(nothing_[index], layout_.block_starts.back());
+        return std::move(tenancies_);
     }
 
 private:
+    static constexpr std::size_t vacant = SIZE_MAX;
+
+    void move_in(const Occupant& occupant, std::uint32_t word) {
+        std::size_t& current = current_[index_of(occupant.location)];
+        if (current != vacant) {
+            if (tenancies_[current].occupant == occupant) return;
+            tenancies_[current].end = word;
+        }
+        current = occupant.is_live || occupant.value != Occupant::nameless ? tenancies_.size() : vacant;
+        if (current != vacant) tenancies_.push_back({occupant, word});
+    }
+
+    // There can be hundreds of spill slots, so within a block only the locations that a word touches are looked at.
+    void trace_block(BlockId block) {
+        const std::span<const Word> words = words_of(block);
+        if (words.empty()) return;
+        Demand demand = demand_at_end(block);
+        std::vector<Demand> changes_after(words.size());
+        for (std::size_t word = words.size(); word-- > 0;) {
+            for (const std::uint32_t index : locations_touched_by(words[word].operations))
+                changes_after[word].push_back(demand[index]);
+            step_back(words[word].operations, demand);
+        }
+        Names names = names_at_start(block);
+        Written written = written_at_start_[block];
+        for (std::size_t word = 0; word < words.size(); ++word) {
+            for (Occupant occupant : word == 0 ? demand : changes_after[word - 1]) {
+                const std::uint32_t index = index_of(occupant.location);
+                if (names[index] != Occupant::nameless) occupant.value = names[index];
+                move_in(written[index] != 0 ? occupant : nothing_[index], layout_.block_starts[block] + word);
+            }
+            step_forward(words[word].operations, names);
+            note_writes(words[word].operations, written);
+        }
+    }
+
     /// For every location, the value that was last written to it.
     using Names = std::vector<ValueId>;
 
     /// For every location, whether any path has written it. A masked write keeps what its other lanes held, even if
     /// that is nothing yet.
-    using Written = std::vector<bool>;
+    using Written = std::vector<std::uint8_t>;
 
     static void note_writes(Bundle operations, Written& written) {
         for (const Instruction& operation : operations) {
-            if (const Operand result = written_by(operation); result.exists())
-                written[index_of(result.location)] = true;
+            if (const Operand result = written_by(operation); result.exists()) written[index_of(result.location)] = 1;
         }
     }
 
@@ -125,8 +161,10 @@ private:
                 for (const Word& word : words_of(block)) note_writes(word.operations, written);
                 for (const BlockId successor : function_.blocks[block].successors) {
                     Written& there = written_at_start_[successor];
+                    if (there == written) continue;
                     for (std::size_t index = 0; index < written.size(); ++index) {
-                        if (written[index] && !there[index]) changed = there[index] = true;
+                        changed |= written[index] > there[index];
+                        there[index] |= written[index];
                     }
                 }
             }
@@ -139,10 +177,12 @@ private:
     }
 
     [[nodiscard]] Demand demand_at_end(BlockId block) const {
-        Demand demand = nothing_;
-        for (const BlockId successor : function_.blocks[block].successors) {
-            for (const Occupant& wanted : demand_at_start_[successor]) {
-                Occupant& known = demand[index_of(wanted.location)];
+        const std::vector<BlockId>& successors = function_.blocks[block].successors;
+        Demand demand = successors.empty() ? nothing_ : demand_at_start_[successors.front()];
+        for (const BlockId successor : successors | std::views::drop(1)) {
+            for (std::size_t index = 0; index < demand.size(); ++index) {
+                const Occupant& wanted = demand_at_start_[successor][index];
+                Occupant& known = demand[index];
                 if (wanted.is_live && (!known.is_live || known.only_for_masks)) known = wanted;
             }
         }
@@ -179,6 +219,7 @@ private:
         for (const BlockId predecessor : flow_.predecessors(block)) {
             const Names& arriving = names_at_end_[predecessor];
             if (names.empty()) names = arriving;
+            if (names == arriving) continue;
             for (std::size_t index = 0; index < arriving.size(); ++index) {
                 if (arriving[index] != names[index]) is_contested_[block][index] = true;
             }
@@ -211,13 +252,14 @@ private:
     std::vector<Names> names_at_end_;
     std::vector<std::vector<bool>> is_contested_;
     std::vector<Written> written_at_start_;
+    std::vector<Tenancy> tenancies_;
+    std::vector<std::size_t> current_;  ///< For each location, among `tenancies_`.
 };
 
 }  // namespace
 
-void trace_occupancy(const Function& function, const Layout& layout,
-                     const std::function<void(std::uint32_t, std::span<const Occupant>)>& visit) {
-    Tracer(function, layout).visit_words(visit);
+std::vector<Tenancy> trace_occupancy(const Function& function, const Layout& layout) {
+    return Tracer(function, layout).run();
 }
 
 }  // namespace qpulab::emit

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <span>
+#include <vector>
 
 #include "compiler/emit/layout.h"
 
@@ -16,10 +15,18 @@ struct Occupant {
     mir::ValueId value = nameless;
     bool is_live = false;
     bool only_for_masks = false;  ///< It would be dead if a masked write ended the old value's life.
+
+    bool operator==(const Occupant&) const = default;
 };
 
-/// Calls `visit` for each word of each block in turn, with all registers and slots.
-void trace_occupancy(const mir::Function& function, const Layout& layout,
-                     const std::function<void(std::uint32_t word, std::span<const Occupant>)>& visit);
+/// The words `begin` to `end - 1`, before each of which a location has the same occupant.
+struct Tenancy {
+    Occupant occupant;
+    std::uint32_t begin = 0;
+    std::uint32_t end = 0;
+};
+
+/// All in which the occupant has a name or is live, in order of `begin` and then of location.
+[[nodiscard]] std::vector<Tenancy> trace_occupancy(const mir::Function& function, const Layout& layout);
 
 }  // namespace qpulab::emit

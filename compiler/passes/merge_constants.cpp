@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <span>
-#include <unordered_map>
 #include <utility>
 
 #include "compiler/mir/liveness.h"
@@ -83,7 +81,15 @@ public:
           flow_(function),
           pressures_(pressures_at_instructions(function, Liveness(function, flow_))),
           limit_(allocatable_registers(function, false).size() - registers_kept_free),
-          loads_(function.blocks.size()) {}
+          loads_(function.blocks.size()),
+          loops_round_(function.blocks.size()),
+          loop_peaks_(flow_.loops().size()),
+          live_until_(function.blocks.size(), not_live) {
+        for (std::size_t loop = 0; loop < loop_peaks_.size(); ++loop) {
+            for (const BlockId block : flow_.loops()[loop].blocks) loops_round_[block].push_back(loop);
+        }
+        for (BlockId block = 0; block < function.blocks.size(); ++block) note_pressures(block, pressures_[block]);
+    }
 
     bool run(Remarks& remarks) {
         std::vector<std::vector<Use>> constants = find_uses();
@@ -108,6 +114,13 @@ public:
     }
 
 private:
+    static constexpr std::uint32_t not_live = UINT32_MAX;
+
+    void note_pressures(BlockId block, std::span<const std::uint32_t> pressures) {
+        const std::uint32_t peak = std::ranges::max(pressures);
+        for (const std::size_t loop : loops_round_[block]) loop_peaks_[loop] = std::max(loop_peaks_[loop], peak);
+    }
+
     /// For each constant that needs a load, in the order of the blocks.
     std::vector<std::vector<Use>> find_uses() {
         std::map<std::uint32_t, std::vector<Use>> by_constant;
@@ -140,7 +153,8 @@ private:
         }
         for (; depth <= flow_.loop_depth(common); ++depth) {
             BlockId home = common;
-            while (flow_.loop_depth(home) > depth) home = flow_.immediate_dominator(home);
+            while (flow_.loop_depth(home) > depth)
+                home = flow_.immediate_dominator(flow_.loops()[loops_round_[home].back()].header);
             const bool saves_nothing = uses.size() == 1 && home == common;
             const bool is_brief = std::ranges::all_of(
                 uses, [&](const Use& use) { return flow_.loop_depth(use.block) == flow_.loop_depth(home); });
@@ -172,40 +186,50 @@ private:
         return std::span(pressures_[stretch.block]).subspan(stretch.begin, stretch.end - stretch.begin);
     }
 
-    /// Where a load at `start` of block `home` would be live, unless some of that has no register free. It walks back
-    /// from the uses, so a crowded function gives its answer at once.
-    [[nodiscard]] std::optional<std::vector<Stretch>> find_room(Uses uses, BlockId home, std::uint32_t start,
-                                                                std::size_t limit) {
-        std::unordered_map<BlockId, std::uint32_t> ends;
-        std::vector<Stretch> range;
+    /// A value that is used in a loop, and made outside it, lives through all of it.
+    [[nodiscard]] bool enters_full_loop(const Use& use, BlockId home, std::size_t limit) const {
+        return std::ranges::any_of(loops_round_[use.block], [&](std::size_t loop) {
+            return loop_peaks_[loop] >= limit && std::ranges::count(loops_round_[home], loop) == 0;
+        });
+    }
+
+    /// Fills `range` with where a load at `start` of block `home` would be live, until some of that has no register
+    /// free. It walks back from the uses, so a crowded function gives its answer at once.
+    [[nodiscard]] bool find_room(Uses uses, BlockId home, std::uint32_t start, std::size_t limit,
+                                 std::vector<Stretch>& range) {
+        if (std::ranges::any_of(uses, [&](const Use& use) { return enters_full_loop(use, home, limit); })) return false;
         std::vector<BlockId> live_in;
         const auto reach = [&](BlockId block, std::uint32_t end) {
-            const auto [known, is_new] = ends.try_emplace(block, block == home ? start : 0);
-            if (is_new && block != home) live_in.push_back(block);
-            if (end <= known->second) return true;
-            range.push_back({block, std::exchange(known->second, end), end});
+            std::uint32_t& until = live_until_[block];
+            if (until == not_live && block != home) live_in.push_back(block);
+            const std::uint32_t begin = until != not_live ? until : block == home ? start : 0;
+            if (end <= begin) return true;
+            range.push_back({block, begin, until = end});
             return std::ranges::max(pressures_in(range.back())) < limit;
         };
         for (const Use& use : uses) {
-            if (!reach(use.block, use.instruction + 1)) return std::nullopt;
+            if (!reach(use.block, use.instruction + 1)) return false;
             while (!live_in.empty()) {
                 const BlockId block = live_in.back();
                 live_in.pop_back();
                 for (const BlockId predecessor : flow_.predecessors(block)) {
-                    if (!reach(predecessor, pressures_[predecessor].size())) return std::nullopt;
+                    if (!reach(predecessor, pressures_[predecessor].size())) return false;
                 }
             }
         }
-        return range;
+        return true;
     }
 
     bool try_to_hold(Uses uses, BlockId home, std::size_t limit) {
         const auto first_here = std::ranges::find(uses, home, &Use::block);
         const std::uint32_t start = first_here != uses.end() ? first_here->instruction : pressures_[home].size() - 1;
-        const std::optional<std::vector<Stretch>> range = find_room(uses, home, start, limit);
-        if (!range) return false;
-        for (const Stretch& stretch : *range) {
+        std::vector<Stretch> range;
+        const bool has_room = find_room(uses, home, start, limit, range);
+        for (const Stretch& stretch : range) live_until_[stretch.block] = not_live;
+        if (!has_room) return false;
+        for (const Stretch& stretch : range) {
             for (std::uint32_t& pressure : pressures_in(stretch)) ++pressure;
+            note_pressures(stretch.block, pressures_in(stretch));
         }
         const Instruction load{.opcode = Opcode::mov,
                                .result = function_.new_value(),
@@ -235,7 +259,10 @@ private:
     std::vector<std::vector<std::uint32_t>> pressures_;
     std::size_t limit_;
     std::vector<std::multimap<std::uint32_t, Instruction>>
-        loads_;  ///< For each block, by the instruction they precede.
+        loads_;                                          ///< For each block, by the instruction they precede.
+    std::vector<std::vector<std::size_t>> loops_round_;  ///< For each block, the outermost first.
+    std::vector<std::uint32_t> loop_peaks_;
+    std::vector<std::uint32_t> live_until_;  ///< For each block, while `find_room` runs.
 };
 
 }  // namespace

@@ -8,12 +8,15 @@ namespace qpulab::regalloc {
 using namespace mir;
 
 NextUses::NextUses(const Function& function, const ControlFlow& flow, const Liveness& liveness)
-    : function_(function), flow_(flow), entries_(function.blocks.size()) {
+    : function_(function), flow_(flow), liveness_(liveness), entries_(function.blocks.size()) {
     for (const BlockId block : flow.order()) {
         std::vector<Entry>& entries = entries_[block];
-        for (const ValueId value : liveness.live_in(block)) entries.push_back({value});
-        for (const Phi& phi : function.blocks[block].phis) entries.push_back({phi.result.number});
+        entries.reserve(function.blocks[block].phis.size() + liveness.live_in(block).size());
+        for (const Phi& phi : function.blocks[block].phis) entries.push_back({phi.result.number, never, true});
         std::ranges::sort(entries, {}, &Entry::value);
+        const auto after_phis = entries.end() - entries.begin();
+        for (const ValueId value : liveness.live_in(block)) entries.push_back({value});
+        std::ranges::inplace_merge(entries, entries.begin() + after_phis, {}, &Entry::value);
 
         const std::vector<Instruction>& instructions = function.blocks[block].instructions;
         for (std::uint32_t index = 0; index < instructions.size(); ++index) {
@@ -31,10 +34,14 @@ NextUses::NextUses(const Function& function, const ControlFlow& flow, const Live
 
 bool NextUses::update(BlockId block) {
     const std::uint32_t length = function_.blocks[block].instructions.size();
+    const std::vector<ValueId>& live_out = liveness_.live_out(block);
+    const std::vector<std::uint32_t> distances = from_end(block);
     bool changed = false;
+    std::size_t index = 0;
     for (Entry& entry : entries_[block]) {
-        if (entry.distance < length) continue;
-        const std::uint32_t distance = add_distances(length, from_end(block, entry.value));
+        while (index < live_out.size() && live_out[index] < entry.value) ++index;
+        if (index == live_out.size() || live_out[index] != entry.value) continue;
+        const std::uint32_t distance = add_distances(length, distances[index]);
         changed |= distance < entry.distance;
         entry.distance = std::min(entry.distance, distance);
     }
@@ -46,20 +53,27 @@ std::uint32_t NextUses::from_start(BlockId block, ValueId value) const {
     return entry != entries_[block].end() && entry->value == value ? entry->distance : never;
 }
 
-std::uint32_t NextUses::from_end(BlockId block, ValueId value) const {
-    std::uint32_t nearest = never;
+std::vector<std::uint32_t> NextUses::from_end(BlockId block) const {
+    const std::vector<ValueId>& live_out = liveness_.live_out(block);
+    std::vector<std::uint32_t> nearest(live_out.size(), never);
     for (const BlockId successor : function_.blocks[block].successors) {
-        std::uint32_t direct = from_start(successor, value);
-        std::uint32_t through_phi = never;
-        for (const Phi& phi : function_.blocks[successor].phis) {
-            if (phi.result.number == value) direct = never;  // that is the next pass's value, not this one
-            if (phi.result.is_word() && phi.input_from(block) == Operand::word(value)) {
-                // Even a phi that nothing reads from a register wants its input in one.
-                through_phi = std::min({through_phi, from_start(successor, phi.result.number), never - 1});
-            }
-        }
         const bool leaves_loop = flow_.loop_depth(successor) < flow_.loop_depth(block);
-        nearest = std::min(nearest, add_distances(std::min(direct, through_phi), leaves_loop ? loop_exit : 0));
+        const auto offer = [&](std::size_t index, std::uint32_t distance) {
+            nearest[index] = std::min(nearest[index], add_distances(distance, leaves_loop ? loop_exit : 0));
+        };
+        std::size_t index = 0;
+        for (const Entry& entry : entries_[successor]) {
+            if (entry.is_phi) continue;  // that is the next pass's value, not this one
+            while (live_out[index] != entry.value) ++index;
+            offer(index, entry.distance);
+        }
+        for (const Phi& phi : function_.blocks[successor].phis) {
+            const Operand& input = phi.input_from(block);
+            if (!phi.result.is_word() || !input.is_word()) continue;
+            // Even a phi that nothing reads from a register wants its input in one.
+            offer(std::ranges::lower_bound(live_out, input.number) - live_out.begin(),
+                  std::min(from_start(successor, phi.result.number), never - 1));
+        }
     }
     return nearest;
 }

@@ -18,19 +18,22 @@ public:
 
     /// For a value that is live into `block`, or one of its phis; else `never`.
     [[nodiscard]] std::uint32_t from_start(mir::BlockId block, mir::ValueId value) const;
-    /// A phi of words uses its input when its own result is used. A spilled phi does not need it in a register.
-    [[nodiscard]] std::uint32_t from_end(mir::BlockId block, mir::ValueId value) const;
+    /// For each value of Liveness::live_out, in its order. A phi of words uses its input when its own result is used. A
+    /// spilled phi does not need it in a register.
+    [[nodiscard]] std::vector<std::uint32_t> from_end(mir::BlockId block) const;
 
 private:
     struct Entry {
         mir::ValueId value = 0;
         std::uint32_t distance = never;
+        bool is_phi = false;
     };
 
     bool update(mir::BlockId block);
 
     const mir::Function& function_;
     const mir::ControlFlow& flow_;
+    const mir::Liveness& liveness_;
     std::vector<std::vector<Entry>> entries_;  ///< For each block, in order of value.
 };
 

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
+#include <iterator>
 #include <unordered_map>
 
 #include "compiler/mir/machine.h"
@@ -34,6 +34,7 @@ public:
           pressures_(peak_pressures(function, liveness_)),
           next_uses_(function, flow, liveness_),
           held_(function.value_count),
+          next_(function.value_count, NextUses::never),
           held_at_start_(function.blocks.size()),
           held_at_end_(function.blocks.size()),
           is_done_(function.blocks.size()) {}
@@ -44,6 +45,7 @@ public:
             spill_phis(block);
             limit_pressure(block);
             held_at_end_[block] = held_.members();
+            std::ranges::sort(held_at_end_[block]);
             is_done_[block] = true;
         }
         for (const BlockId block : flow_.order()) {
@@ -54,8 +56,6 @@ public:
     }
 
 private:
-    using Distances = std::unordered_map<ValueId, std::uint32_t>;
-
     Operand slot_of(ValueId value) {
         const auto [entry, is_new] = slots_.try_emplace(value);
         if (is_new) {
@@ -71,14 +71,19 @@ private:
     }
 
     [[nodiscard]] bool is_held_at_end(BlockId block, ValueId value) const {
-        return std::ranges::find(held_at_end_[block], value) != held_at_end_[block].end();
+        return std::ranges::binary_search(held_at_end_[block], value);
     }
 
-    /// How many of the predecessors seen so far would have to reload `value`.
-    [[nodiscard]] std::size_t reloads_to_hold(BlockId block, ValueId value) const {
-        return std::ranges::count_if(flow_.predecessors(block), [&](BlockId predecessor) {
-            return is_done_[predecessor] && !is_held_at_end(predecessor, value);
-        });
+    /// What is live into the block, and is held by all its predecessors that have been seen so far. In ascending order.
+    [[nodiscard]] std::vector<ValueId> held_without_reloads(BlockId block) const {
+        std::vector<ValueId> common = liveness_.live_in(block);
+        for (const BlockId predecessor : flow_.predecessors(block)) {
+            if (!is_done_[predecessor]) continue;
+            std::vector<ValueId> both;
+            std::ranges::set_intersection(common, held_at_end_[predecessor], std::back_inserter(both));
+            common = std::move(both);
+        }
+        return common;
     }
 
     /// How many values that the loop does not use can stay in registers through it.
@@ -94,13 +99,13 @@ private:
         std::vector<std::pair<std::uint32_t, ValueId>> wanted;
         std::vector<std::pair<std::uint32_t, ValueId>> passing_through;
         std::size_t unused_in_loop = 0;
-        for (const ValueId value : liveness_.live_in(block)) {
+        const std::vector<ValueId> free = held_without_reloads(block);
+        for (const ValueId value : is_header ? liveness_.live_in(block) : free) {
             const std::uint32_t distance = next_uses_.from_start(block, value);
-            const bool is_free = reloads_to_hold(block, value) == 0;
             if (is_header && distance >= NextUses::loop_exit) {
                 ++unused_in_loop;
-                if (is_free) passing_through.emplace_back(distance, value);
-            } else if (is_header || is_free) {
+                if (std::ranges::binary_search(free, value)) passing_through.emplace_back(distance, value);
+            } else {
                 wanted.emplace_back(distance, value);
             }
         }
@@ -128,54 +133,62 @@ private:
         }
     }
 
-    /// Fills `next` with each value's first use in or after the block. Returns, for each instruction, where the
-    /// values that it reads and writes are used next.
-    std::vector<Distances> find_later_uses(BlockId block, Distances& next) const {
+    /// Fills `next_` with each value's first use in or after the block. Returns where the value of each read and write
+    /// is used next, from the last instruction to the first.
+    std::vector<std::uint32_t> find_later_uses(BlockId block) {
         const std::vector<Instruction>& instructions = function_.blocks[block].instructions;
-        for (const ValueId value : liveness_.live_out(block)) {
-            next[value] = add_distances(instructions.size(), next_uses_.from_end(block, value));
-        }
-        std::vector<Distances> later(instructions.size());
+        for (const ValueId value : held_at_start_[block]) next_[value] = NextUses::never;
+        for (const Instruction& instruction : instructions)
+            for_each_mention(instruction, [&](ValueId value) { next_[value] = NextUses::never; });
+        const std::vector<std::uint32_t> beyond = next_uses_.from_end(block);
+        for (std::size_t index = 0; index < beyond.size(); ++index)
+            next_[liveness_.live_out(block)[index]] = add_distances(instructions.size(), beyond[index]);
+
+        std::vector<std::uint32_t> later;
         for (std::size_t index = instructions.size(); index-- > 0;) {
-            const auto note = [&](ValueId value) {
-                std::uint32_t& distance = next.try_emplace(value, NextUses::never).first->second;
-                later[index].try_emplace(value, std::exchange(distance, index));
-            };
-            if (instructions[index].result.is_word()) note(instructions[index].result.number);
-            liveness_.for_each_needed(instructions[index], note);
+            const auto first = std::ssize(later);
+            for_each_mention(instructions[index], [&](ValueId value) { later.push_back(next_[value]); });
+            std::reverse(later.begin() + first, later.end());
+            for_each_mention(instructions[index], [&](ValueId value) { next_[value] = index; });
         }
         return later;
     }
 
-    void hold(ValueId value, const Distances& next) {
-        if (held_.size() == limit_) {
+    /// What it reads, and then the word that it writes.
+    template <typename Visit>
+    void for_each_mention(const Instruction& instruction, Visit&& visit) const {
+        liveness_.for_each_needed(instruction, visit);
+        if (instruction.result.is_word()) visit(instruction.result.number);
+    }
+
+    void hold(ValueId value) {
+        if (held_.size() == limit_)
             held_.erase(
-                std::ranges::max(held_.members(), {}, [&](ValueId held) { return std::pair(next.at(held), held); }));
-        }
+                std::ranges::max(held_.members(), {}, [&](ValueId held) { return std::pair(next_[held], held); }));
         held_.insert(value);
     }
 
     void limit_pressure(BlockId block) {
-        Distances next;
-        const std::vector<Distances> later = find_later_uses(block, next);
+        std::vector<std::uint32_t> later = find_later_uses(block);
         for (const ValueId value : held_at_start_[block]) {
-            if (next.try_emplace(value, NextUses::never).first->second == NextUses::never) held_.erase(value);
+            if (next_[value] == NextUses::never) held_.erase(value);
         }
+        const auto move_on = [&](ValueId value) {
+            next_[value] = later.back();
+            later.pop_back();
+            if (next_[value] == NextUses::never) held_.erase(value);
+        };
         std::vector<Instruction> rewritten;
-        for (std::size_t index = 0; index < later.size(); ++index) {
-            const Instruction& instruction = function_.blocks[block].instructions[index];
-            const auto move_on = [&](ValueId value) {
-                next[value] = later[index].at(value);
-                if (next[value] == NextUses::never) held_.erase(value);
-            };
+        rewritten.reserve(function_.blocks[block].instructions.size());
+        for (const Instruction& instruction : function_.blocks[block].instructions) {
             liveness_.for_each_needed(instruction, [&](ValueId value) {
                 if (held_.contains(value)) return;
-                hold(value, next);
+                hold(value);
                 rewritten.push_back(reload(value, instruction.origin));
             });
             liveness_.for_each_needed(instruction, move_on);
             if (instruction.result.is_word()) {
-                hold(instruction.result.number, next);
+                hold(instruction.result.number);
                 move_on(instruction.result.number);
             }
             rewritten.push_back(instruction);
@@ -190,7 +203,7 @@ private:
             const Operand needed = phi == phis.end() ? Operand::word(value) : phi->input_from(from);
             if (!needed.is_word() || is_held_at_end(from, needed.number)) continue;
             function_.blocks[from].insert_before_terminator(reload(needed.number, {}));
-            held_at_end_[from].push_back(needed.number);
+            held_at_end_[from].insert(std::ranges::lower_bound(held_at_end_[from], needed.number), needed.number);
         }
     }
 
@@ -219,7 +232,8 @@ private:
     Liveness liveness_;
     std::vector<std::uint32_t> pressures_;
     NextUses next_uses_;
-    ValueSet held_;  ///< The values that are in registers.
+    ValueSet held_;                    ///< The values that are in registers.
+    std::vector<std::uint32_t> next_;  ///< Where each value is next used, counted from the start of the block at hand.
     std::vector<std::vector<ValueId>> held_at_start_;
     std::vector<std::vector<ValueId>> held_at_end_;
     std::vector<bool> is_done_;
