@@ -77,9 +77,10 @@ private:
 
     std::vector<middle::Mapping> mappings_of(const frontend::Unit& unit, const isa::Kernel& kernel) {
         std::vector<middle::Mapping> mappings;
-        for (isa::Guard guard : options_.guards) {
+        std::vector<isa::Guard> guards = options_.guards;
+        if (!guards.empty() && guards.front().range == isa::RangeGuard{}) guards.front().range = options_.range;
+        for (const isa::Guard& guard : choose_guards(unit, kernel, guards, control())) {
             const bool is_first = mappings.empty();
-            if (is_first && guard.range == isa::RangeGuard{}) guard.range = options_.range;
             const middle::MappingChoice choice = choose_mappings(unit, kernel, guard, options_.lanes, control());
             if (is_first) warnings_ += choice.warnings;
             mappings.insert(mappings.end(), choice.mappings.begin(), choice.mappings.end());

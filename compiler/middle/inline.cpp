@@ -10,6 +10,7 @@
 #include "compiler/frontend/frontend.h"
 #include "compiler/middle/aliasing.h"
 #include "compiler/middle/inline.h"
+#include "compiler/middle/llvm_passes.h"
 #include "compiler/middle/passes.h"
 #include "compiler/middle/primitives.h"
 #include "compiler/middle/printf.h"
@@ -70,6 +71,7 @@ public:
     }
 
     [[nodiscard]] const std::vector<llvm::Function*>& callees_first() const { return order_; }
+    [[nodiscard]] std::size_t flat_size_of(const llvm::Function& function) const { return sizes_.at(&function); }
 
 private:
     /// Returns the callee's size once it is flat.
@@ -99,7 +101,12 @@ private:
 void flatten_calls(llvm::ArrayRef<llvm::Function*> functions) {
     CallSurvey survey;
     for (llvm::Function* function : functions) survey.add(*function);
+    // Most of what Clang writes is loads and stores of variables, which need not be copied to every call.
+    constexpr std::size_t worth_shrinking = 50'000;
+    const bool shrinks =
+        llvm::any_of(functions, [&](const auto* function) { return survey.flat_size_of(*function) > worth_shrinking; });
     for (llvm::Function* function : survey.callees_first()) {
+        if (shrinks && !llvm::is_contained(functions, function)) run_llvm_passes(*function, "sroa<preserve-cfg>");
         // Last first, so that each split of a block moves few instructions.
         for (const std::vector calls = calls_in(*function); llvm::CallBase * call : llvm::reverse(calls)) {
             if (call->getCalledFunction()->isDeclaration()) continue;

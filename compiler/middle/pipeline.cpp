@@ -1,10 +1,13 @@
 #include "compiler/middle/pipeline.h"
 
 #include <fmt/core.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <stdexcept>
@@ -18,6 +21,7 @@
 #include "compiler/middle/pair_rows.h"
 #include "compiler/middle/passes.h"
 #include "compiler/middle/ranges.h"
+#include "compiler/middle/target_costs.h"
 #include "compiler/middle/work_items.h"
 #include "compiler/pass_descriptions.h"
 #include "isa/range_guard.h"
@@ -70,6 +74,8 @@ constexpr std::array optimising_passes{
          "simplifycfg<switch-range-to-icmp;hoist-common-insts;sink-common-insts;bonus-inst-threshold=4>," COMBINE},
 };
 
+constexpr compiler::PassDescription limit_variants_pass =
+    from_level(1, "limit-variants", "Gives a huge kernel only the variants that it needs, to save compiling time");
 constexpr compiler::PassDescription assume_range_pass =
     from_level(1, "assume-range", "Makes a variant for ranges like the launch's: no offset, small ids, no idle lanes");
 constexpr compiler::PassDescription choose_lanes_pass = from_level(
@@ -184,12 +190,24 @@ void run_passes(std::span<const Pass> passes, Job& job, const PassControl& contr
     }
 }
 
+/// Whether it is dozens of times the size of the instruction cache, so that each variant takes a second or more.
+bool has_few_variants(const llvm::Function& kernel, const PassControl& control) {
+    constexpr std::size_t huge = 20'000;
+    constexpr std::size_t operations_of_an_access = 8;
+    std::size_t size = 0;
+    for (const llvm::Instruction& instruction : llvm::instructions(kernel)) {
+        const bool is_access = llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction);
+        size += operations_of(instruction) * (is_access ? operations_of_an_access : 1);
+    }
+    return size > huge && control.is_on(limit_variants_pass);
+}
+
 }  // namespace
 
 std::vector<compiler::PassDescription> describe_passes() {
     std::vector descriptions{inline_pass};
     for (const Pass& pass : optimising_passes) descriptions.push_back(pass.description);
-    descriptions.insert(descriptions.end(), {assume_range_pass, choose_lanes_pass});
+    descriptions.insert(descriptions.end(), {limit_variants_pass, assume_range_pass, choose_lanes_pass});
     for (const Pass& pass : legalising_passes) descriptions.push_back(pass.description);
     return descriptions;
 }
@@ -205,6 +223,21 @@ void optimise(frontend::Unit& unit, const PassControl& control) {
         run_passes(optimising_passes, job, control);
     }
     keep_only(unit.module(), kernels);
+}
+
+std::vector<isa::Guard> choose_guards(const frontend::Unit& unit, const isa::Kernel& kernel,
+                                      std::vector<isa::Guard> guards, const PassControl& control) {
+    const llvm::Function& function = *unit.module().getFunction(kernel.name);
+    if (guards.size() > 1 && has_few_variants(function, control)) {
+        // A guard that is made for one launch stays.
+        const auto kept = std::remove(guards.begin(), guards.end() - 1, isa::Guard{.distinct_buffers = true});
+        if (kept != guards.end() - 1 && control.remark)
+            control.remark(limit_variants_pass, frontend::position_of(function),
+                           "the kernel is huge, so it has no variant for buffers that do not overlap");
+        guards.erase(kept, guards.end() - 1);
+    }
+    if (control.after) control.after(limit_variants_pass, function);
+    return guards;
 }
 
 MappingChoice choose_mappings(const frontend::Unit& unit, const isa::Kernel& kernel, isa::Guard guard,
@@ -230,8 +263,9 @@ MappingChoice choose_mappings(const frontend::Unit& unit, const isa::Kernel& ker
     }
     if (lanes == compiler::LaneUse::vector) return {{{guard, isa::Tiling::items}}};
     if (!control.is_on(choose_lanes_pass)) return {{{guard, isa::Tiling::rows}}};
+    const bool may_narrow = may_assume_range && !has_few_variants(function, control);
     return {cheapest_mappings(function, guard,
-                              {.may_spread = lanes == compiler::LaneUse::automatic, .may_narrow = may_assume_range},
+                              {.may_spread = lanes == compiler::LaneUse::automatic, .may_narrow = may_narrow},
                               [&](const std::string& message) { remark(choose_lanes_pass, message); })};
 }
 

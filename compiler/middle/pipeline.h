@@ -39,6 +39,10 @@ struct Mapping {
     isa::Tiling tiling = isa::Tiling::rows;
 };
 
+/// Those of `guards` that one of an optimised unit's kernels should have variants for. The last is always among them.
+[[nodiscard]] std::vector<isa::Guard> choose_guards(const frontend::Unit& unit, const isa::Kernel& kernel,
+                                                    std::vector<isa::Guard> guards, const PassControl& control);
+
 struct MappingChoice {
     std::vector<Mapping> mappings;  ///< The last is for the guard that was given; any others are for narrower ones.
     std::string warnings;           ///< Ready to print.

@@ -6,6 +6,8 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -52,6 +54,7 @@ public:
                 variables()[number_of(*description->getVariable(), nullptr)].home = layout_.home_of(&global);
             }
         }
+        find_ends_of_calls();
         for (Place place = 0; place < order_.end(); ++place) track_block(place);
         switch_to({}, sources_.first_step(order_.end()));
     }
@@ -59,9 +62,25 @@ public:
 private:
     std::vector<isa::Variable>& variables() { return function_.variant.debug.variables; }
 
+    void find_ends_of_calls() {
+        for (Place place = order_.end(); place-- > 0;) {
+            const auto note = [&](const llvm::DILocation* location) {
+                while (location != nullptr) {
+                    location = location->getInlinedAt();
+                    if (!last_place_of_call_.try_emplace(location, place).second) break;
+                }
+            };
+            for (const llvm::Instruction& instruction : order_.block(place)) {
+                note(instruction.getDebugLoc());
+                for (const llvm::DbgRecord& record : instruction.getDbgRecordRange()) note(record.getDebugLoc());
+            }
+        }
+    }
+
     std::uint32_t number_of(const llvm::DIVariable& variable, const llvm::DILocation* inlined_at) {
         const auto [entry, is_new] = numbers_.try_emplace({&variable, inlined_at}, variables().size());
         if (is_new) {
+            last_places_.push_back(inlined_at == nullptr ? order_.end() : last_place_of_call_.lookup(inlined_at));
             const auto* scope = llvm::dyn_cast_or_null<llvm::DILocalScope>(variable.getScope());
             variables().push_back({.name = variable.getName().str(),
                                    .function = scope == nullptr ? "" : scope->getSubprogram()->getName().str(),
@@ -138,7 +157,9 @@ private:
                 track_record(record, place, sources_.origin_of(instruction).step);
             }
         }
-        at_end_[place] = current_;
+        // The variables of a call that has returned would otherwise pile up in every later block.
+        std::ranges::copy_if(current_, std::inserter(at_end_[place], at_end_[place].end()),
+                             [&](const auto& assignment) { return last_places_[assignment.first.variable] > place; });
     }
 
     void track_record(const llvm::DbgVariableRecord& record, Place place, std::uint32_t step) {
@@ -184,6 +205,8 @@ private:
     const MemoryLayout& layout_;
     mir::Function& function_;
     std::map<std::pair<const llvm::DIVariable*, const llvm::DILocation*>, std::uint32_t> numbers_;
+    llvm::DenseMap<const llvm::DILocation*, Place> last_place_of_call_;
+    std::vector<Place> last_places_;  ///< Of each variable's function.
     std::vector<Assignments> at_end_;
     Assignments current_;
     std::map<Piece, std::uint32_t> since_;
