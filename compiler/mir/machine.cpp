@@ -75,7 +75,9 @@ isa::Storage storage_of(const Function& function, Location location) {
     if (location.is_in_a_file()) {
         return {location.kind == Location::Kind::file_a ? Kind::file_a : Kind::file_b, location.index};
     }
-    const std::uint32_t row = function.vpm_rows + location.index;
+    // Members that take turns have the same rows, so they spill to none.
+    const std::uint32_t first_row = function.variant.takes_turns ? spill_transit_row(function) : function.vpm_rows;
+    const std::uint32_t row = first_row + location.index;
     if (row < spill_transit_row(function)) return {Kind::vpm_row, row};
     return {Kind::private_memory, function.array_bytes + (row - spill_transit_row(function)) * vector_bytes};
 }

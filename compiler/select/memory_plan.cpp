@@ -56,9 +56,8 @@ MemoryPlan plan_memory(const KernelFacts& facts, const isa::Variant& variant, co
 
 void share_out_vpm(mir::Function& function) {
     isa::Variant& variant = function.variant;
-    // Spare rows take spills, which two members of one QPU could not share.
-    const bool has_spare_rows = !variant.guard.local_in_vpm && !variant.takes_turns;
-    const std::uint32_t free_share = has_spare_rows ? (isa::vpm_rows - variant.shared_vpm_rows) / isa::qpu_count : 0;
+    const std::uint32_t free_share =
+        variant.guard.local_in_vpm ? 0 : (isa::vpm_rows - variant.shared_vpm_rows) / isa::qpu_count;
     variant.vpm_rows = std::max(function.vpm_rows + 1, free_share);
 }
 
