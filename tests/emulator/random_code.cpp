@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "isa/operations.h"
 #include "isa/setup_words.h"
@@ -179,6 +180,31 @@ std::vector<std::uint64_t> RandomCode::program(unsigned length) {
 
     std::vector<std::uint64_t> words(code.size());
     std::ranges::transform(code, words.begin(), isa::encode);
+    return words;
+}
+
+void RandomCode::add_mul_operation(Instruction& instruction) {
+    const auto accumulator = [&] { return static_cast<isa::Mux>(below(6)); };
+    const auto to = static_cast<std::uint8_t>(one_in(2) ? isa::waddr::r0 + below(2) : below(16));
+    instruction.mul = {static_cast<isa::MulOp>(1 + below(7)), static_cast<isa::Condition>(1 + below(7)), to,
+                       accumulator(), accumulator()};
+    instruction.set_flags = one_in(6);
+}
+
+std::vector<std::uint64_t> RandomCode::tidy_program(unsigned length) {
+    constexpr std::size_t start = 3;
+    constexpr std::size_t ending = 12;
+    std::vector<std::uint64_t> words = program(length);
+    for (std::uint64_t& word : std::span(words).subspan(start, words.size() - start - ending)) {
+        Instruction made = isa::decode(word);
+        if (!made.is_alu()) continue;
+        for (std::uint8_t* address : {&made.add.waddr, &made.mul.waddr, &made.raddr_a, &made.raddr_b}) {
+            if (*address < 2) *address = below(16);
+        }
+        if (one_in(3) && made.add.waddr <= isa::waddr::nop) made.add.b = made.add.a;
+        if (made.mul.op == isa::MulOp::nop && word != isa::nop_word && one_in(2)) add_mul_operation(made);
+        if (!isa::undefined_encoding(made)) word = isa::encode(made);
+    }
     return words;
 }
 

@@ -27,8 +27,12 @@ public:
     /// It expects two uniforms: the address of 16 KiB of data, and that of itself.
     std::vector<std::uint64_t> program(unsigned length);
 
+    /// The same, but with few hazards, so that it runs in long chains; and the other ALU is often busy beside a unit.
+    std::vector<std::uint64_t> tidy_program(unsigned length);
+
 private:
     std::uint8_t destination();
+    void add_mul_operation(isa::Instruction& instruction);
     void add_unit_use(std::vector<isa::Instruction>& code);
 
     std::mt19937 random_;

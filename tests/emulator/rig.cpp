@@ -1,6 +1,7 @@
 #include "tests/emulator/rig.h"
 
 #include <fmt/core.h>
+#include <hwy/targets.h>
 
 #include <algorithm>
 #include <cstring>
@@ -75,6 +76,12 @@ std::string repeated(unsigned count, const std::string& line) {
     std::string text;
     for (unsigned copy = 0; copy < count; ++copy) text += line + "\n";
     return text;
+}
+
+std::vector<std::int64_t> simd_targets() {
+    std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
+    std::erase(targets, HWY_SCALAR);
+    return targets;
 }
 
 testing::AssertionResult are_alike(const Machine& a, const Machine& b) {

@@ -51,6 +51,9 @@ inline auto only(const std::string& start, const std::string& part = "") {
     return testing::ElementsAre(testing::AllOf(testing::StartsWith(start), testing::HasSubstr(part)));
 }
 
+/// Those that this host has, for hwy::SetSupportedTargetsForTest().
+[[nodiscard]] std::vector<std::int64_t> simd_targets();
+
 /// Whether two machines agree in their results, registers, VPM and memory.
 testing::AssertionResult are_alike(const Machine& a, const Machine& b);
 

@@ -4,7 +4,9 @@
 #include "emulator/datapath.h"
 #include "emulator/float_mode.h"
 #include "emulator/lowering.h"
+#include "emulator/sfu.h"
 #include "tests/emulator/random_code.h"
+#include "tests/emulator/rig.h"
 
 namespace qpulab::emulator {
 namespace {
@@ -41,7 +43,6 @@ protected:
         return true;
     }
 
-private:
     const Routines* routines_ = nullptr;
 };
 
@@ -76,10 +77,21 @@ TEST_P(SimdTarget, FloatArithmeticMatchesTheScalarDefinitionAtItsCorners) {
     }
 }
 
-std::vector<std::int64_t> simd_targets() {
-    std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
-    std::erase(targets, HWY_SCALAR);
-    return targets;
+TEST_P(SimdTarget, TheSfuMatchesTheScalarDefinition) {
+    RandomCode random(3);
+    Registers registers;
+    Runner runner;
+    const ChipFloatMode float_mode;
+    for (unsigned trial = 0; trial < 8000 && !HasFailure(); ++trial) {
+        std::ranges::generate(registers[Slot::ra0], [&] { return random.operand(); });
+        const std::array<Step, 2> steps{{{routines_->special[trial % 4], Slot::r4, Slot::ra0}, {stop}}};
+        run_steps(steps.data(), registers, runner);
+        for (unsigned lane = 0; lane < lane_count; ++lane) {
+            const std::uint32_t operand = registers[Slot::ra0][lane];
+            EXPECT_EQ(registers[Slot::r4][lane], special_function(static_cast<SpecialFunction>(trial % 4), operand))
+                << "function " << trial % 4 << " of " << std::hex << operand;
+        }
+    }
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, SimdTarget, testing::ValuesIn(simd_targets()),
