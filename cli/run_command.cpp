@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/outputs.h"
+#include "cli/progress_line.h"
 #include "runtime/capture/replay.h"
 #include "runtime/profile/json.h"
 #include "runtime/profile/text.h"
@@ -53,8 +54,9 @@ Simulated replay_capture(const Request& request) {
                          fmt::format("a profile or a trace is of one launch: choose from 1 to {} with --launch",
                                      capture.launch_count()));
     }
-    Simulated simulated{runtime::replay(capture, request.launch)};
-    if (looks_closer(request)) simulated.subject = profile::subject_of(std::move(capture), request.launch.value_or(1));
+    Simulated simulated{runtime::replay(capture, request.launch, ProgressLine().handler())};
+    if (looks_closer(request) && !was_interrupted())
+        simulated.subject = profile::subject_of(std::move(capture), request.launch.value_or(1));
     return simulated;
 }
 
@@ -65,8 +67,10 @@ Simulated simulate(const Request& request) {
     const auto keep = [&](const runtime::PreparedLaunch& prepared) {
         if (looks_closer(request)) simulated.subject = profile::subject_of(prepared, request.simulation.qpus);
     };
-    simulated.result =
-        runtime::run_launch(read_launch(request), request.compilation.options(), request.simulation.options(), keep);
+    ProgressLine progress;
+    runtime::SimulationOptions simulation = request.simulation.options();
+    simulation.on_progress = progress.handler();
+    simulated.result = runtime::run_launch(read_launch(request), request.compilation.options(), simulation, keep);
     return simulated;
 }
 
@@ -88,7 +92,8 @@ void print_kernel_output(const std::string& printed) {
 std::string render_report(const Request& request, const Simulated& simulated) {
     const runtime::Report& report = simulated.result.report;
     const std::string text = (report.diagnostics.empty() ? "" : "\n") + runtime::to_text(report);
-    if (!request.profile && !request.listing) return request.json ? runtime::to_json(report) : text;
+    if (was_interrupted() || (!request.profile && !request.listing))
+        return request.json ? runtime::to_json(report) : text;
 
     const profile::Profile costs = profile::make_profile(*simulated.subject, report);
     if (request.json) return profile::to_json(report, costs);
@@ -105,14 +110,15 @@ int run(const Request& request) {
     const Simulated simulated = simulate(request);
     const auto& [report, buffers, warnings] = simulated.result;
     print_message(warnings);
-    if (request.save_folder) {
+    if (request.save_folder && !was_interrupted()) {
         for (const runtime::Buffer& buffer : buffers) guard.check(runtime::saved_path(buffer, *request.save_folder));
         runtime::save_buffers(buffers, *request.save_folder);
     }
-    if (request.trace) write_trace(*simulated.subject, report, *request.trace);
+    if (request.trace && !was_interrupted()) write_trace(*simulated.subject, report, *request.trace);
     if (!request.json) print_kernel_output(report.printed);
     print_message(runtime::to_text(report.diagnostics));
     print(render_report(request, simulated));
+    if (was_interrupted()) end_as_interrupted();
     return report.failed() ? kernel_failed : success;
 }
 

@@ -4,6 +4,11 @@
 
 namespace qpulab::emulator {
 
+bool Inspection::is_issuing(unsigned qpu) const {
+    const Qpu& own = engine_.qpus_.at(qpu);
+    return own.has_program() && own.state != QpuState::blocked && own.now <= engine_.now_;
+}
+
 std::vector<Cycle> Inspection::lookups(unsigned qpu, unsigned tmu) const {
     std::vector<Cycle> arrivals;
     for (TmuQueue queue = engine_.qpus_.at(qpu).lookups.at(tmu); queue.size() != 0; queue.pop()) {

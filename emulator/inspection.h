@@ -33,6 +33,8 @@ class Inspection {
 public:
     explicit Inspection(const Machine& machine) : engine_(*machine.engine_) {}
 
+    /// Whether Machine::qpu() would show it running and not stalled.
+    [[nodiscard]] bool is_issuing(unsigned qpu) const;
     /// When each result that the QPU has asked of a TMU, and not yet loaded, arrives or arrived. The oldest is first.
     [[nodiscard]] std::vector<Cycle> lookups(unsigned qpu, unsigned tmu) const;
     /// The loads, then the stores, each in the order that they will end.

@@ -7,7 +7,8 @@ InstructionCache::InstructionCache(const Timing& timing) : miss_time_(duration(t
 Cycle InstructionCache::arrival(const Segment& segment) {
     const unsigned last = segment.length - (segment.ends_at_landing ? 1 : 0);
     Cycle latest = 0;
-    for (Address pc = line_of(segment.address); pc <= segment.address + last * isa::instruction_bytes; pc += line_bytes) {
+    for (Address pc = line_of(segment.address); pc <= segment.address + last * isa::instruction_bytes;
+         pc += line_bytes) {
         const Line* line = find(pc);
         if (line == nullptr) return never;
         latest = std::max(latest, line->ready);
@@ -17,7 +18,8 @@ Cycle InstructionCache::arrival(const Segment& segment) {
 
 InstructionCache::Line& InstructionCache::miss(Address pc, Cycle now, MemorySystem& system) {
     ++misses;
-    refilled_at_ = system.refill(pc, std::max(to_ticks(now), refilled_at_)).ready + (system.is_timed() ? miss_time_ : 0);
+    refilled_at_ =
+        system.refill(pc, std::max(to_ticks(now), refilled_at_)).ready + (system.is_timed() ? miss_time_ : 0);
     const unsigned set = instruction_set(pc);
     return sets_[set][oldest_[set]++ % ways] = {.address = line_of(pc), .ready = to_clocks(refilled_at_)};
 }

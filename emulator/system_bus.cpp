@@ -43,7 +43,8 @@ SystemBus::SystemBus(const Board& board)
     return times;
 }
 
-[[gnu::noinline]] SystemBus::Times SystemBus::through_l2(Direction direction, Address address, unsigned bytes, Tick now) {
+[[gnu::noinline]] SystemBus::Times SystemBus::through_l2(Direction direction, Address address, unsigned bytes,
+                                                         Tick now) {
     Times times{now, now};
     const auto include = [&](const Times& part) {
         times = {std::max(times.accepted, part.accepted), std::max(times.done, part.done)};

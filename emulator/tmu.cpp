@@ -28,7 +28,8 @@ Pattern pattern_of(const Lanes& addresses) {
     const bool repeats = addresses[1] == first;
     const Address uses_offsets = repeats ? 0 : ~0U;
     Address differences = 0;
-    for (unsigned lane = 0; lane < lane_count; ++lane) differences |= (addresses[lane] - first) ^ (offsets[lane] & uses_offsets);
+    for (unsigned lane = 0; lane < lane_count; ++lane)
+        differences |= (addresses[lane] - first) ^ (offsets[lane] & uses_offsets);
     return differences != 0 ? Pattern::scattered : repeats ? Pattern::one_word : Pattern::in_order;
 }
 
@@ -46,7 +47,8 @@ bool all_in_one_region(const Lanes& addresses, Pattern pattern, MemorySystem& sy
 }
 
 /// A word that overlaps a region at all is inside it: a buffer of bytes need not end on a word.
-[[gnu::noinline]] void check_bounds(const Lanes& addresses, const Site& site, const Memory& memory, DiagnosticLog& log) {
+[[gnu::noinline]] void check_bounds(const Lanes& addresses, const Site& site, const Memory& memory,
+                                    DiagnosticLog& log) {
     const Region* region = nullptr;
     for (unsigned lane = 0; lane < lane_count; ++lane) {
         if (region != nullptr && physical(addresses[lane]) - region->start < region->size) continue;
@@ -130,14 +132,16 @@ inline unsigned Tmu::gather(const Lanes& addresses, Tick& now, MemorySystem& sys
     return stale;
 }
 
-void Tmu::look_up(const Lanes& addresses, const Site& site, MemorySystem& system, DiagnosticLog& log, TmuQueue::Lookup& lookup) {
+void Tmu::look_up(const Lanes& addresses, const Site& site, MemorySystem& system, DiagnosticLog& log,
+                  TmuQueue::Lookup& lookup) {
     ++requests;
     const Pattern pattern = pattern_of(addresses);
     if (!all_in_one_region(addresses, pattern, system)) check_bounds(addresses, site, system.memory, log);
 
     Tick now = std::max(to_ticks(site.now), free_at_);
-    const unsigned stale_lanes = pattern == Pattern::one_word ? read_one_word(addresses[0], now, system, lookup.data)
-        : pattern == Pattern::in_order ? read_in_order(addresses[0], now, system, lookup.data) : gather(addresses, now, system, lookup.data);
+    const unsigned stale_lanes = pattern == Pattern::one_word   ? read_one_word(addresses[0], now, system, lookup.data)
+                                 : pattern == Pattern::in_order ? read_in_order(addresses[0], now, system, lookup.data)
+                                                                : gather(addresses, now, system, lookup.data);
     free_at_ = now + request_time_;
     lookup.ready = to_clocks(last_result_ + latency_);
 

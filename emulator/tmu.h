@@ -47,7 +47,8 @@ public:
     explicit Tmu(const Timing& timing);
 
     /// Fetches a word for each lane, in lane order. Warns of stale words, and of words outside every region.
-    void look_up(const Lanes& addresses, const Site& site, MemorySystem& system, DiagnosticLog& log, TmuQueue::Lookup& lookup);
+    void look_up(const Lanes& addresses, const Site& site, MemorySystem& system, DiagnosticLog& log,
+                 TmuQueue::Lookup& lookup);
 
     void clear_cache() { cache_.clear(); }
 

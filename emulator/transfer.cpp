@@ -99,7 +99,8 @@ void Transfer::check(const Site& site, MemorySystem& system, DiagnosticLog& log)
                                noun(direction_));
         });
     }
-    if (!system.is_in_one_region(address_, std::uint64_t{pitch_} * (rows_ - 1) + row_bytes_)) check_bounds(site, system, log);
+    if (!system.is_in_one_region(address_, std::uint64_t{pitch_} * (rows_ - 1) + row_bytes_))
+        check_bounds(site, system, log);
 }
 
 void Transfer::check_bounds(const Site& site, MemorySystem& system, DiagnosticLog& log) const {

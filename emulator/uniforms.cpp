@@ -11,7 +11,8 @@ namespace {
 unsigned words_outside(Address line, const Memory& memory) {
     const Address start = physical(line);
     const std::span regions = memory.regions();
-    auto region = std::ranges::partition_point(regions, [&](const Region& one) { return one.start + one.size <= start; });
+    auto region =
+        std::ranges::partition_point(regions, [&](const Region& one) { return one.start + one.size <= start; });
     unsigned outside = (1U << line_bytes / 4) - 1;
     for (; region != regions.end() && region->start < start + line_bytes; ++region) {
         if (region->size == 0) continue;
@@ -25,8 +26,7 @@ unsigned words_outside(Address line, const Memory& memory) {
 }  // namespace
 
 UniformCache::UniformCache(const Timing& timing)
-    : hit_latency_(duration(timing.uniform_hit_clocks)),
-      cache_(timing.uniform_cache_bytes) {}
+    : hit_latency_(duration(timing.uniform_hit_clocks)), cache_(timing.uniform_cache_bytes) {}
 
 UniformLine UniformCache::fetch(Address address, Cycle now, MemorySystem& system) {
     auto* line = cache_.find(address);

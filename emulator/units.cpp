@@ -286,7 +286,8 @@ void Engine::start_transfer(Qpu& qpu, Direction direction, Address address) {
 
 /// Returns whether there is one.
 inline bool Engine::check_race(const Qpu& qpu, const char* action, const VpmRun& run, Direction against, Cycle time) {
-    return (against == Direction::read ? vdr_ : vdw_).may_conflict(run, time) && report_race(qpu, action, run, against, time);
+    return (against == Direction::read ? vdr_ : vdw_).may_conflict(run, time) &&
+           report_race(qpu, action, run, against, time);
 }
 
 bool Engine::report_race(const Qpu& qpu, const char* action, const VpmRun& run, Direction against, Cycle time) {

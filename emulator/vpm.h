@@ -43,7 +43,9 @@ public:
     void write_bytes(const VpmRun& run, unsigned offset, std::span<const std::byte> bytes);
 
     /// Of a run that lies in a row. The caller must heed `user_rows`.
-    [[nodiscard]] std::span<std::uint32_t> words_in_row(const VpmRun& run) { return {&rows_[run.row(0)][run.x], run.words}; }
+    [[nodiscard]] std::span<std::uint32_t> words_in_row(const VpmRun& run) {
+        return {&rows_[run.row(0)][run.x], run.words};
+    }
 
     /// Takes the port for one vector, and returns when that has passed.
     Cycle use_port(Cycle now) {

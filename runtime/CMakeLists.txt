@@ -24,6 +24,7 @@ qpulab_library(runtime
         launch_checks.cpp
         load_program.cpp
         printf.cpp
+        progress.cpp
         report/json.cpp
         report/lane_sampler.cpp
         report/report.cpp

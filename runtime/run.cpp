@@ -110,6 +110,7 @@ PreparedLaunch prepare_launch(const LaunchFile& launch, const isa::Program& prog
                             .timed = options.timed,
                             .check = options.check,
                             .jitter = options.jitter,
+                            .on_progress = options.on_progress,
                             .kernel = kernel_for(launch, program)};
     if (options.check) keep_checkable_variants(prepared.kernel, launch);
     const std::optional<std::uint32_t> qpus = options.qpus ? options.qpus : launch.qpus;
@@ -126,16 +127,19 @@ RunResult finish_launch(PreparedLaunch launch) {
     const CpuTimer timer;
     std::optional<LaunchChecks> checks;
     if (launch.check) checks.emplace(launch);
-    const auto lanes_in_mask = run_sampling_lanes(launch.machine, launch.variant(), launch.dispatch);
+    WatchedRun run(launch.machine, launch.on_progress,
+                   [&] { return share_done(launch.machine, launch.variant(), launch.dispatch); });
+    const auto lanes_in_mask = run_sampling_lanes(run, launch.variant(), launch.dispatch);
     for (std::size_t round = 1;
          round < launch.dispatch.rounds() && launch.machine.status() == emulator::Status::finished; ++round) {
         launch.dispatch.start(launch.machine, round);
-        launch.machine.run();
+        run.run_until();
     }
     if (checks) checks->finish();
     const double simulate_seconds = timer.seconds();
 
     Report report = make_report(launch.machine, launch.variant(), launch.dispatch.code);
+    if (run.is_interrupted()) add_interruption(report, launch.machine, launch.variant().debug, launch.dispatch.code);
     report.kernel = launch.kernel.name;
     report.shape = shape_of(launch.dispatch);
     report.timed = launch.timed;

@@ -12,6 +12,7 @@
 #include "emulator/machine.h"
 #include "runtime/dispatch/dispatch.h"
 #include "runtime/launch/arguments.h"
+#include "runtime/progress.h"
 #include "runtime/report/report.h"
 
 namespace qpulab::runtime {
@@ -25,6 +26,8 @@ struct SimulationOptions {
     /// Looks for uninitialised values, races and divergent barriers.
     bool check = false;
     std::optional<std::uint32_t> jitter;
+    /// If it stops the run, the report says where each QPU stood.
+    ProgressHandler on_progress;
 
     [[nodiscard]] emulator::MachineOptions machine() const {
         return {.timed = timed, .qpus = qpus.value_or(max_qpus), .max_cycles = max_cycles, .jitter = jitter};
@@ -37,6 +40,7 @@ struct PreparedLaunch {
     bool timed = true;
     bool check = false;
     std::optional<std::uint32_t> jitter;
+    ProgressHandler on_progress;
     isa::Kernel kernel;
     Arguments arguments;
     std::vector<emulator::Address> addresses;  ///< Of each of the buffers.

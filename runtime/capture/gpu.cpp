@@ -23,12 +23,14 @@ void zero_and_release(emulator::Memory& memory, emulator::Address start) {
     memory.release(start);
 }
 
-Cycle later(Cycle time, Cycle delay) { return time + std::min(delay, emulator::never - time); }
-
 }  // namespace
 
 double launch_seconds(const emulator::Board& board, Route route) {
     return (route == Route::mailbox ? board.mailbox_launch_us : board.direct_launch_us) * 1e-6;
+}
+
+Cycle Gpu::end_of(const Action& action) const {
+    return machine.now() + std::min(action.value, emulator::never - machine.now());
 }
 
 void Gpu::apply(const Action& action) {
@@ -57,14 +59,14 @@ void Gpu::apply(const Action& action) {
             machine.queue(action.address, action.value);
             break;
         case Action::Kind::run:
-            machine.run_until(later(machine.now(), action.value));
+            machine.run_until(end_of(action));
             break;
         case Action::Kind::power_on:
             machine.abort();
             machine.clear_caches();
             break;
         case Action::Kind::idle:
-            machine.pass_time_until(later(machine.now(), action.value));
+            machine.pass_time_until(end_of(action));
             break;
     }
 }

@@ -44,6 +44,8 @@ struct Gpu {
     emulator::V3dRegisters registers;
 
     void apply(const Action& action);
+    /// The time that a `run` or an `idle` would go up to.
+    [[nodiscard]] emulator::Cycle end_of(const Action& action) const;
 
     /// Of the launch that is about to end.
     [[nodiscard]] Report report_launch(Route route) const;

@@ -13,6 +13,7 @@ namespace qpulab::runtime {
 ///
 /// `only` picks a launch, counted from 1. Those before it still run, unreported, since it starts with the memory and
 /// the caches that they leave.
-[[nodiscard]] RunResult replay(const Capture& capture, std::optional<std::size_t> only = {});
+[[nodiscard]] RunResult replay(const Capture& capture, std::optional<std::size_t> only = {},
+                               const ProgressHandler& on_progress = {});
 
 }  // namespace qpulab::runtime

@@ -2,17 +2,17 @@
 
 #include <optional>
 
-#include "emulator/machine.h"
 #include "isa/program.h"
 #include "runtime/dispatch/dispatch.h"
+#include "runtime/progress.h"
 
 namespace qpulab::runtime {
 
-/// Runs the machine to its end, and gives the mean share of lanes inside the lane mask as an instruction issues.
+/// Runs to the end, and gives the mean share of lanes inside the lane mask as an instruction issues.
 ///
 /// The mask is an ordinary register, which only the debug information knows for what it is. Looking at it on every
 /// instruction would slow the simulator, so this samples it, at the same clocks on every run.
-[[nodiscard]] std::optional<double> run_sampling_lanes(emulator::Machine& machine, const isa::Variant& variant,
+[[nodiscard]] std::optional<double> run_sampling_lanes(WatchedRun& run, const isa::Variant& variant,
                                                        const Dispatch& dispatch);
 
 }  // namespace qpulab::runtime

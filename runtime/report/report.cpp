@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "emulator/inspection.h"
 #include "isa/disassembler.h"
+#include "runtime/report/text.h"
 
 namespace qpulab::runtime {
 namespace {
@@ -117,6 +119,25 @@ Report make_report(const emulator::Machine& machine) {
         report.executed.add(counts, instruction.executed);
     }
     return report;
+}
+
+void add_interruption(Report& report, const emulator::Machine& machine, const isa::DebugInfo& debug, Address code) {
+    const Locator locator{machine.memory(), debug, emulator::physical(code)};
+    Diagnostic stop{.kind = "interrupted",
+                    .message = "the run was interrupted after " + count_of(report.results.cycles, "cycle"),
+                    .cycle = machine.now()};
+    for (unsigned index = 0; index < emulator::qpu_count; ++index) {
+        const emulator::QpuView qpu = machine.qpu(index);
+        if (!qpu.running) continue;
+        const auto blockage = emulator::Inspection(machine).blockage(index);
+        const std::string doing = qpu.stall ? "is stalled: " + std::string(describe(*qpu.stall)) : "is running";
+        stop.notes.push_back({locator.place(index, qpu.pc), blockage ? blockage->description : doing});
+    }
+    if (!stop.notes.empty()) {
+        stop.place = stop.notes.front().place;
+        stop.source = stop.place->source;
+    }
+    report.diagnostics.push_back(std::move(stop));
 }
 
 void add_diagnostic(Report& report, const Diagnostic& added) {

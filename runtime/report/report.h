@@ -73,6 +73,10 @@ struct Report {
 /// The same for code that is known only by being in memory. `code` then counts the instructions that were reached.
 [[nodiscard]] Report make_report(const emulator::Machine& machine);
 
+/// Says that the run was stopped, and where each QPU stood. `debug` is of the program at `code`, if that is known.
+void add_interruption(Report& report, const emulator::Machine& machine, const isa::DebugInfo& debug = {},
+                      emulator::Address code = 0);
+
 /// One that the report has already, at the same instruction, is only counted.
 void add_diagnostic(Report& report, const Diagnostic& added);
 
