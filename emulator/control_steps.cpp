@@ -25,6 +25,7 @@ public:
                 .pass_semaphore = routine<&ControlSteps::pass_semaphore>,
                 .load_lookup = routine<&ControlSteps::load_lookup>,
                 .await_lookup = routine<&ControlSteps::await_lookup>,
+                .await_lookup_and_read_uniform = routine<&ControlSteps::await_lookup_and_read_uniform>,
                 .request_lookup = routine<&ControlSteps::request_lookup>,
                 .start_sfu = routine<&ControlSteps::start_sfu>,
                 .write_vpm = routine<&ControlSteps::write_vpm>,
@@ -127,7 +128,7 @@ private:
     Outcome read_uniform() {
         if (!waits_until(qpu_.uniforms.ready(), Stall::uniform)) return waits;
         if (qpu_.uniforms.read_fetches_line() && !engine_.take_turn(qpu_)) return waits;
-        step_.target.in(qpu_.registers) = broadcast(engine_.read_uniform(qpu_));
+        step_.target.in(qpu_.registers).fill(engine_.read_uniform(qpu_));
         return done;
     }
 
@@ -173,6 +174,12 @@ private:
         const Outcome outcome = await_lookup();
         if (outcome == done) qpu_.load_lookup(step_.code);
         return outcome;
+    }
+
+    Outcome await_lookup_and_read_uniform() {
+        if (!waits_until(qpu_.uniforms.ready(), Stall::uniform)) return waits;
+        const Outcome outcome = await_lookup();
+        return outcome == done ? read_uniform() : outcome;
     }
 
     Outcome request_lookup() {

@@ -30,6 +30,7 @@ struct ControlRoutines {
     // `code` is the TMU. If an ALU reads the old r4, the load is in two halves, with its steps between.
     Routine load_lookup;
     Routine await_lookup;
+    Routine await_lookup_and_read_uniform;
 
     // Writes take the vector `a`, or the word that is its lane 0 plus Segment::word. `code` is the address.
     Routine request_lookup;

@@ -88,6 +88,7 @@ private:
     const Step* start_segment(Qpu& qpu, Segment& segment);
     const Step* start_fetching(Qpu& qpu, Segment& segment);
     const Step* fetch_segment(Qpu& qpu);
+    void lead_convoy(const Qpu& leader, Cycle arrival);
     void leave_chain(Qpu& qpu);
     bool enter_line(Qpu& qpu);
     bool fetch_line(Qpu& qpu);

@@ -75,16 +75,34 @@ const Step* Engine::start_fetching(Qpu& qpu, Segment& segment) {
     Passage& passage = qpu.passage;
     qpu.resume = Chains::fetching;
     while (passage.left != 0 || !passage.ends_at_landing) {
-        if (qpu.now >= horizon_ || (!qpu.has_line && (!enter_line(qpu) || qpu.now >= horizon_))) return nullptr;
+        if (qpu.now >= horizon_) return nullptr;
+        if (!qpu.has_line) {
+            const Site arrival{qpu.index, qpu.pc, qpu.now};
+            const bool had_turn = has_turn(qpu);
+            if (!enter_line(qpu)) return nullptr;
+            if (had_turn && next_turn_ == (arrival.now << 4 | (qpu.index + 1))) lead_convoy(qpu, arrival.now);
+            if (qpu.now >= horizon_) return nullptr;
+        }
         if (passage.left == 0) break;
-        const unsigned in_line = std::min(passage.left, line_instructions - index_in_line(qpu.pc));
-        const auto count = static_cast<unsigned>(std::min<Cycle>(in_line, (horizon_ - qpu.now) / slot_clocks));
-        qpu.advance(count);
-        qpu.has_line = index_in_line(qpu.pc) != 0;
-        passage.left -= count;
+        qpu.cross_line(horizon_);
     }
     qpu.resume = Chains::outside;
     return code_.chains().steps() + passage.first_step;
+}
+
+/// Misses bring the QPUs of a slice into step, so those whose turns come straight after the leader's often wait for the
+/// line that it has just entered. They cross it here, which is cheaper than a turn each.
+[[gnu::always_inline]] inline void Engine::lead_convoy(const Qpu& leader, Cycle arrival) {
+    for (unsigned index = leader.index + 1; index % qpus_per_slice != 0; ++index) {
+        Qpu& qpu = qpus_[index];
+        if (qpu.now != arrival || qpu.pc != leader.pc || qpu.resume != Chains::fetching || qpu.has_line) break;
+        qpu.line = leader.line;
+        qpu.has_line = true;
+        has_reached(qpu, leader.now, Stall::instruction_cache);
+        if (qpu.now < horizon_ && qpu.passage.left > line_instructions) qpu.cross_line(horizon_);
+        turns_.set(index, qpu.turn());
+    }
+    next_turn_ = turns_.first_but(leader.index);
 }
 
 /// Brings the QPU's registers and counts up to its time.

@@ -63,6 +63,8 @@ public:
                 return await({control_.pass_semaphore});
             case use::tmu_load:
                 return load_lookup();
+            case use::tmu_load | use::uniform:
+                return read(control_.await_lookup_and_read_uniform, isa::raddr::unif) && take_lookup();
             case use::unit_write:
                 return operation_.unit_write_count == 1 && write(operation_.unit_writes[0]);
             default:
@@ -100,11 +102,16 @@ private:
         return true;
     }
 
+    [[nodiscard]] std::uint8_t tmu() const { return instruction_.signal == isa::Signal::ldtmu0 ? 0 : 1; }
+
     bool load_lookup() {
-        const std::uint8_t tmu = instruction_.signal == isa::Signal::ldtmu0 ? 0 : 1;
-        if (!isa::selects(instruction_, isa::Mux::r4)) return await({.routine = control_.load_lookup, .code = tmu});
-        if (!await({.routine = control_.await_lookup, .code = tmu})) return false;
-        link_.steps.push_back({.routine = control_.take_lookup, .code = tmu});
+        if (!isa::selects(instruction_, isa::Mux::r4)) return await({.routine = control_.load_lookup, .code = tmu()});
+        return await({control_.await_lookup}) && take_lookup();
+    }
+
+    bool take_lookup() {
+        link_.control->code = tmu();
+        link_.steps.push_back({.routine = control_.take_lookup, .code = tmu()});
         return true;
     }
 

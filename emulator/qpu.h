@@ -1,7 +1,7 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <bit>
 
 #include "emulator/chains.h"
 #include "emulator/datapath.h"
@@ -60,6 +60,15 @@ struct Qpu {
         advance(segment.length);
         line = segment.last_line;
         has_line = segment.ends_with_line;
+    }
+
+    /// Goes on with its passage to the end of the line, or as far as it can.
+    void cross_line(Cycle horizon) {
+        const unsigned in_line = std::min(passage.left, line_instructions - index_in_line(pc));
+        const auto count = static_cast<unsigned>(std::min<Cycle>(in_line, (horizon - now) / slot_clocks));
+        advance(count);
+        has_line = index_in_line(pc) != 0;
+        passage.left -= count;
     }
 
     /// Of the branch that is `behind` instructions before `pc`.

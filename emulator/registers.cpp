@@ -1,7 +1,5 @@
 #include "emulator/registers.h"
 
-#include <bit>
-
 namespace qpulab::emulator {
 
 Registers::Registers(unsigned qpu) {
@@ -48,13 +46,13 @@ LaneMask Registers::lanes_where(isa::Condition condition) const {
 bool Registers::holds(isa::BranchCondition condition) const {
     if (condition == isa::BranchCondition::always) return true;
     const auto code = static_cast<unsigned>(condition);
-    const auto pairs = std::bit_cast<std::array<std::uint64_t, lane_count / 2>>((*this)[Slot::zero + code / 4]);
     // All lanes match unless any differs.
     const bool wants_any = (code & 2) != 0;
-    const std::uint64_t ignored = ((code & 1) != 0) == wants_any ? ~std::uint64_t{0} : 0;
-    std::uint64_t found = 0;
-#pragma GCC unroll 8
-    for (const std::uint64_t pair : pairs) found |= pair ^ ignored;
+    const std::uint32_t ignored = ((code & 1) != 0) == wants_any ? ~0U : 0;
+    const Lanes& flag = (*this)[Slot::zero + code / 4];
+    std::uint32_t found = 0;
+#pragma GCC unroll 4
+    for (unsigned lane = 0; lane < lane_count; ++lane) found |= flag[lane] ^ ignored;
     return (found != 0) == wants_any;
 }
 

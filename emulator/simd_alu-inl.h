@@ -72,6 +72,19 @@ HWY_INLINE Words float_multiply(Words a, Words b) {
     return without_negative_zero(product);
 }
 
+constexpr bool is_float_arithmetic(isa::AddOp op) { return op == isa::AddOp::fadd || op == isa::AddOp::fsub; }
+constexpr bool is_float_arithmetic(isa::MulOp op) { return op == isa::MulOp::fmul; }
+
+/// Of those three, and right only if all_ordinary(). Adding 0 turns a negative zero into the chip's only one.
+HWY_INLINE Words on_host(isa::AddOp op, Words a, Words b) {
+    const auto exact =
+        op == isa::AddOp::fadd ? hn::Add(as_floats(a), as_floats(b)) : hn::Sub(as_floats(a), as_floats(b));
+    return as_words(hn::Add(exact, hn::Zero(floats)));
+}
+HWY_INLINE Words on_host(isa::MulOp /*op*/, Words a, Words b) {
+    return as_words(hn::Add(hn::Mul(as_floats(a), as_floats(b)), hn::Zero(floats)));
+}
+
 /// Floats compare as these integers do.
 HWY_INLINE Words order_key(Words a) {
     return hn::IfThenElse(hn::AndNot(is_tiny(a), is_negative(a)), hn::Sub(hn::Zero(words), magnitude(a)), magnitude(a));

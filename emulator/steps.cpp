@@ -21,6 +21,7 @@ const Routines* routines() { return nullptr; }
 
 #else
 
+static_assert(!HWY_HAVE_SCALABLE, "vector_lanes would be only an upper bound");
 constexpr unsigned vector_lanes = hn::MaxLanes(words);
 
 HWY_INLINE Words load(const Lanes& lanes, unsigned first) { return hn::Load(words, lanes.data() + first); }
@@ -29,7 +30,7 @@ HWY_INLINE void store(Words value, Lanes& lanes, unsigned first) { hn::Store(val
 /// Makes a routine of a function. It has a copy of the step, since a vector store may alias anything and would make the
 /// compiler read the step again.
 template <void (*work)(Registers&, Step)>
-HWY_FLATTEN const Step* routine(const Step* step, Registers& registers, Runner& runner) {
+HWY_FLATTEN HWY_NOINLINE const Step* routine(const Step* step, Registers& registers, Runner& runner) {
     work(registers, *step);
     return go_on(step, registers, runner);
 }
@@ -62,6 +63,25 @@ template <auto op, bool conditional, bool sets_flags>
 void alu(Registers& registers, Step step) {
     write_results<conditional, sets_flags>(
         registers, step, [](Words a, Words b, Mask& carry) HWY_ATTR { return operate(op, a, b, carry); });
+}
+
+/// Tests the host's results for a whole QPU at once, and leaves any that are not the chip's to the general routine.
+template <auto op>
+const Step* plain_float(const Step* step, Registers& registers, Runner& runner) {
+    const Lanes& a = step->a.in(registers);
+    const Lanes& b = step->b.in(registers);
+    Lanes& target = step->target.in(registers);
+    std::array<Words, lane_count / vector_lanes> results;
+    Words largest = hn::Zero(words);
+#pragma GCC unroll 4
+    for (unsigned part = 0; part < results.size(); ++part) {
+        results[part] = on_host(op, load(a, part * vector_lanes), load(b, part * vector_lanes));
+        largest = hn::Max(largest, magnitude(results[part]));
+    }
+    if (HWY_UNLIKELY(!all_ordinary(largest))) return routine<alu<op, false, false> >(step, registers, runner);
+#pragma GCC unroll 4
+    for (unsigned part = 0; part < results.size(); ++part) store(results[part], target, part * vector_lanes);
+    return go_on(step, registers, runner);
 }
 
 template <bool conditional, bool sets_flags>
@@ -218,8 +238,10 @@ constexpr Variants variants() {
     if constexpr (isa::info(op).operands == 0) {
         return {};
     } else {
-        return {{{routine<alu<op, false, false> >, routine<alu<op, false, true> >},
-                 {routine<alu<op, true, false> >, routine<alu<op, true, true> >}}};
+        Variants all{{{routine<alu<op, false, false> >, routine<alu<op, false, true> >},
+                      {routine<alu<op, true, false> >, routine<alu<op, true, true> >}}};
+        if constexpr (is_float_arithmetic(op)) all[0][0] = plain_float<op>;
+        return all;
     }
 }
 

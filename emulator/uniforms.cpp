@@ -28,7 +28,7 @@ unsigned words_outside(Address line, const Memory& memory) {
 UniformCache::UniformCache(const Timing& timing)
     : hit_latency_(duration(timing.uniform_hit_clocks)), cache_(timing.uniform_cache_bytes) {}
 
-UniformLine UniformCache::fetch(Address address, Cycle now, MemorySystem& system) {
+[[gnu::noinline]] UniformLine UniformCache::fetch(Address address, Cycle now, MemorySystem& system) {
     auto* line = cache_.find(address);
     if (line != nullptr) {
         cache_.touch(*line);
@@ -53,11 +53,12 @@ void UniformStream::restart(Address address, Cycle now, UniformCache& cache, Mem
         return;
     }
     if (address_ % line_bytes != 0) line_ = cache.fetch(address_, now, system);
-    fifo_[0] = fetch(address_, now, cache, system);
-    fifo_[1] = fetch(address_ + 4, now, cache, system);
+    fetch(address_, now, cache, system);
+    fetch(address_ + 4, now, cache, system);
 }
 
-void UniformStream::report(const Word& word, const Site& site, const Memory& memory, DiagnosticLog& log) const {
+[[gnu::cold]] void UniformStream::report(const Word& word, const Site& site, const Memory& memory,
+                                         DiagnosticLog& log) const {
     if (!is_on_) {
         log.report(site, {Severity::error, DiagnosticKind::out_of_bounds},
                    [] { return "a uniform is read, but the uniforms' address is 0, which turns them off"; });

@@ -40,21 +40,21 @@ public:
     void restart(Address address, Cycle now, UniformCache& cache, MemorySystem& system);
 
     [[nodiscard]] Address next_address() const { return address_; }
-    [[nodiscard]] Cycle ready() const { return fifo_[0].ready; }
+    [[nodiscard]] Cycle ready() const { return next().ready; }
+    [[nodiscard]] std::uint32_t peek() const { return next().value; }
 
     /// Only then does read() touch anything that QPUs share.
     [[nodiscard]] bool read_fetches_line() const { return (address_ + fifo_bytes) % line_bytes == 0; }
 
     std::uint32_t read(const Site& site, UniformCache& cache, MemorySystem& system, DiagnosticLog& log) {
-        const Word word = fifo_[0];
-        if (word.is_stale || word.is_outside) [[unlikely]] {
-            report(word, site, system.memory, log);
+        const std::uint32_t value = peek();
+        if (next().is_stale || next().is_outside) [[unlikely]] {
+            report(next(), site, system.memory, log);
+            if (!is_on_) return value;
         }
-        if (!is_on_) return word.value;
-        fifo_[0] = fifo_[1];
-        fifo_[1] = fetch(address_ + fifo_bytes, site.now, cache, system);
+        fetch(address_ + fifo_bytes, site.now, cache, system);
         address_ += 4;
-        return word.value;
+        return value;
     }
 
     std::uint64_t words_fetched = 0;
@@ -69,11 +69,14 @@ private:
         bool is_outside = false;
     };
 
-    Word fetch(Address address, Cycle now, UniformCache& cache, MemorySystem& system) {
+    [[nodiscard]] const Word& next() const { return fifo_[address_ % fifo_bytes / 4]; }
+
+    void fetch(Address address, Cycle now, UniformCache& cache, MemorySystem& system) {
         if (address % line_bytes == 0) line_ = cache.fetch(address, now, system);
         ++words_fetched;
         const unsigned index = address % line_bytes / 4;
-        return {line_.ready, line_.words[index], (line_.stale >> index & 1) != 0, (line_.outside >> index & 1) != 0};
+        fifo_[address % fifo_bytes / 4] = {line_.ready, line_.words[index], (line_.stale >> index & 1) != 0,
+                                           (line_.outside >> index & 1) != 0};
     }
 
     void report(const Word& word, const Site& site, const Memory& memory, DiagnosticLog& log) const;

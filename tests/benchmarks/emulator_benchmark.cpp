@@ -11,6 +11,7 @@
 
 #include "compiler/assembler/assembler.h"
 #include "emulator/machine.h"
+#include "emulator/observer.h"
 
 namespace qpulab::emulator {
 namespace {
@@ -58,13 +59,13 @@ std::vector<Workload> workloads() {
     };
 }
 
-Machine prepare(const Workload& workload, bool timed) {
+Machine prepare(const Workload& workload, const MachineOptions& options) {
     const assembler::Assembly assembly = assembler::assemble(
         fmt::format("shl r3, elem_num, 2\nadd r3, r3, unif\nmov rb31, unif\nldi ra31, {}\nnop\n:loop\n{}"
                     "sub.setf ra31, ra31, 1\nbrr.anynz -, r:loop\nnop\nnop\nnop\nnop; thrend\nnop\nnop\n",
                     workload.passes, workload.body));
     const auto code = std::as_bytes(std::span(assembly.variant().code));
-    Machine machine(find_board("pi2"), {.timed = timed});
+    Machine machine(find_board("pi2"), options);
     Memory& memory = machine.memory();
     const Address entry = memory.allocate("code", code.size());
     memory.write(entry, code);
@@ -77,33 +78,62 @@ Machine prepare(const Workload& workload, bool timed) {
     return machine;
 }
 
-void simulate(benchmark::State& state, const Workload& workload, bool timed, std::int64_t target) {
-    hwy::SetSupportedTargetsForTest(target);
-    const Machine start = prepare(workload, timed);
+class Follower : public Observer {
+    [[nodiscard]] bool follows_instructions() const override { return true; }
+};
+
+/// How a run is made. The defaults are those of `qpulab run`.
+struct Manner {
+    MachineOptions options;
+    std::int64_t target = 0;  ///< Highway's; 0 for the best.
+    bool steps = false;
+    bool is_followed = false;
+};
+
+void simulate(benchmark::State& state, const Workload& workload, const Manner& manner) {
+    hwy::SetSupportedTargetsForTest(manner.target);
+    const Machine start = prepare(workload, manner.options);
+    Follower follower;
     double instructions = 0;
     double board_seconds = 0;
     for ([[maybe_unused]] const auto iteration : state) {
         Machine machine = start;
-        machine.run();
+        if (manner.is_followed) machine.observe(&follower);
+        while ((manner.steps ? machine.step() : machine.run()) == Status::running) {
+        }
         const Results results = machine.results();
         if (!results.diagnostics.empty()) state.SkipWithError(results.diagnostics.front().message.c_str());
         instructions += static_cast<double>(results.instructions_executed());
         board_seconds += machine.board().seconds(results.cycles);
     }
     state.counters["instructions"] = {instructions, benchmark::Counter::kIsRate};
-    if (timed) state.counters["board_seconds"] = {board_seconds, benchmark::Counter::kIsRate};
+    if (manner.options.timed) state.counters["board_seconds"] = {board_seconds, benchmark::Counter::kIsRate};
+}
+
+void copy(benchmark::State& state, const Workload& workload) {
+    Machine machine = prepare(workload, {});
+    machine.run_until(100'000);
+    for ([[maybe_unused]] const auto iteration : state) benchmark::DoNotOptimize(Machine(machine));
+}
+
+void add(const std::string& name, const Workload& workload, const Manner& manner) {
+    benchmark::RegisterBenchmark(name.c_str(), simulate, workload, manner)->Unit(benchmark::kMillisecond);
 }
 
 void register_benchmarks() {
     for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
         for (const Workload& workload : workloads()) {
-            for (const bool timed : {true, false}) {
-                const std::string name =
-                    fmt::format("{}/{}/{}", hwy::TargetName(target), workload.name, timed ? "timed" : "untimed");
-                benchmark::RegisterBenchmark(name.c_str(), simulate, workload, timed, target)
-                    ->Unit(benchmark::kMillisecond);
-            }
+            const std::string name = fmt::format("{}/{}", hwy::TargetName(target), workload.name);
+            add(name + "/timed", workload, {.target = target});
+            add(name + "/untimed", workload, {.options = {.timed = false}, .target = target});
         }
+    }
+    for (const Workload& workload : workloads()) {
+        // Set beside a whole run, this shows whether time grows in proportion to the work.
+        add("tenth/" + workload.name, {workload.name, workload.body, workload.passes / 10}, {});
+        add("stepped/" + workload.name, workload, {.steps = true});
+        add("followed/" + workload.name, workload, {.is_followed = true});
+        benchmark::RegisterBenchmark(("copy/" + workload.name).c_str(), copy, workload)->Unit(benchmark::kMicrosecond);
     }
 }
 

@@ -100,7 +100,8 @@ void RandomCode::add_unit_use(std::vector<Instruction>& code) {
         case 0: {
             const bool second = one_in(2);
             write_address(File::a, second ? waddr::t1s : waddr::t0s);
-            code.push_back({.signal = second ? isa::Signal::ldtmu1 : isa::Signal::ldtmu0});
+            code.push_back(one_in(3) ? move_from_a(File::a, waddr::r0, raddr::unif) : Instruction{});
+            code.back().signal = second ? isa::Signal::ldtmu1 : isa::Signal::ldtmu0;
             break;
         }
         case 1:

@@ -69,10 +69,14 @@ TEST_P(SimdTarget, FloatArithmeticMatchesTheScalarDefinitionAtItsCorners) {
             registers[Slot::r0 + 1][lane] =
                 random.one_in(4) ? registers[Slot::r0][lane] + random.below(5) : random.operand();
         }
+        // Whole vectors of ordinary results take a quicker way.
+        if (random.one_in(2)) {
+            for (const Slot slot : {Slot::r0, Slot::r0 + 1}) registers[slot] = broadcast(registers[slot][0]);
+        }
         const auto op = static_cast<isa::AddOp>(1 + trial % 8);
         EXPECT_TRUE(check({.add = {op, Condition::always, 0, Mux::r0, Mux::r1},
                            .mul = {isa::MulOp::fmul, Condition::always, 0, Mux::r0, Mux::r1},
-                           .set_flags = true},
+                           .set_flags = trial % 16 < 8},
                           registers));
     }
 }
