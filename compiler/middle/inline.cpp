@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -79,6 +80,12 @@ private:
         if (call.isInlineAsm()) frontend::fail_at(call, "inline assembly is not supported");
         llvm::Function* callee = call.getCalledFunction();
         if (callee == nullptr) frontend::fail_at(call, "this call is through a pointer, or has the wrong type");
+        // Only an image could use it, and that is refused where it is read.
+        if (callee->getName() == "__translate_sampler_initializer") {
+            call.replaceAllUsesWith(llvm::PoisonValue::get(call.getType()));
+            call.eraseFromParent();
+            return 0;
+        }
         if (callee->isDeclaration()) {
             accept_declaration(call, *callee);
             return 0;

@@ -5,6 +5,7 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "compiler/frontend/frontend.h"
@@ -122,16 +123,21 @@ private:
 }  // namespace
 
 void overlap_loads(llvm::Function& kernel) {
-    bool any_marked = false;
+    // More would be far past the instruction cache, and each has scalar evolution forget all that follows it.
+    constexpr std::size_t most_unrolled = 32;
+    std::size_t marked = 0;
     {
         LoopAnalyses analyses(kernel);
-        for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder()) {
+        auto deepest_first = analyses.loops.getLoopsInPreorder();
+        std::ranges::stable_sort(deepest_first, std::greater{}, &llvm::Loop::getLoopDepth);
+        for (llvm::Loop* loop : deepest_first) {
             const unsigned passes = passes_to_overlap(*loop, analyses.evolution);
-            if (passes > 1) llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", passes);
-            any_marked |= passes > 1;
+            if (passes <= 1) continue;
+            llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", passes);
+            if (++marked == most_unrolled) break;
         }
     }
-    if (any_marked)
+    if (marked != 0)
         run_llvm_passes(kernel,
                         "loop-unroll<O2;no-partial;no-peeling;full-unroll-max=0>,loop(indvars),simplifycfg,early-cse");
 }

@@ -9,6 +9,7 @@
 #include "compiler/compiler.h"
 #include "compiler/mir/liveness.h"
 #include "compiler/mir/parse.h"
+#include "tests/compiler/back_end/pass_harness.h"
 #include "tests/oracle/oracle.h"
 
 namespace qpulab::testing {
@@ -90,6 +91,21 @@ TEST(LargeKernels, AHugeOneKeepsOnlyTheGeneralVariantAndThatOfItsLaunch) {
     EXPECT_THAT(guards_of(60, {}), ElementsAre(general));
     EXPECT_THAT(guards_of(60, {.guards = {of_launch, distinct, general}}), ElementsAre(of_launch, general));
     EXPECT_THAT(guards_of(60, {.disabled_passes = {"limit-variants"}}), ElementsAre(distinct, general));
+}
+
+TEST(LargeKernels, OnlySoManyLoopsAreUnrolledToOverlapTheirLoads) {
+    const auto loads_added = [](int loops) {
+        const compiler::Source source{
+            "k.cl", "kernel void k(global int* p, int n) { int x = get_global_id(0), sum = 0;" +
+                        repeated(loops, "for (int i = 0; i < n + {0}; ++i) sum = 3 * sum + p[x + i];") +
+                        "p[x] = sum; }"};
+        const auto loads_after = [&](const char* pass) {
+            return occurrences(compile_to_llvm_ir(source, {.stop_after = pass}).output, " = load ");
+        };
+        return loads_after("overlap-loads") - loads_after("pair-rows");
+    };
+    EXPECT_EQ(loads_added(40), 16 * loads_added(2));
+    EXPECT_GT(loads_added(2), 0);
 }
 
 // Over 50,000 operations as Clang writes them, nearly all of them loads and stores of the copies.

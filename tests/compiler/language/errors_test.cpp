@@ -57,6 +57,17 @@ TEST(Errors, CallsThatWouldInlineWithoutEndAreRefused) {
                 HasSubstr("has more than 1000000 operations"));
 }
 
+TEST(Errors, ASamplerThatNothingUsesIsNone) {
+    EXPECT_NO_THROW((void)compiler::compile({"k.cl", R"(
+        constant sampler_t everywhere = CLK_FILTER_LINEAR;
+        int ignoring(sampler_t sampler) { return 1; }
+        kernel void k(global int* out) {
+            const sampler_t left_over = CLK_FILTER_NEAREST;
+            *out = ignoring(left_over) + ignoring(everywhere);
+        })"},
+                                            {.verify_each = true}));
+}
+
 TEST(Errors, OnlyTheKernelAskedForMustBeSupported) {
     const std::string text = "kernel void good() {}\nkernel void bad(image2d_t picture) { __builtin_trap(); }";
     EXPECT_EQ(error_from(text, {.kernel = "good"}), "no error");
