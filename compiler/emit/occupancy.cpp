@@ -97,8 +97,7 @@ public:
     std::vector<Tenancy> run() && {
         current_.assign(nothing_.size(), vacant);
         for (BlockId block = 0; block < function_.blocks.size(); ++block) trace_block(block);
-        for (std::uint32_t index = 0; index < nothing_.size(); ++index)
-            move_in(nothing_[index], layout_.block_starts.back());
+        for (const Occupant& nobody : nothing_) move_in(nobody, layout_.block_starts.back());
         return std::move(tenancies_);
     }
 

@@ -95,6 +95,12 @@ Operand TileLoop::is_member(Operand number) {
     return builder_.compute(Opcode::asr, builder_.sub(builder_.shl(number, 4), items), Operand::constant(31));
 }
 
+Operand TileLoop::has_partner() {
+    if (local_size_ && (volume(*local_size_) - 1) / isa::lane_count % 2 == 1) return all_ones;
+    const Operand team_size = uniform(UniformKind::team_size);
+    return is_member(builder_.add(qpu_in_team(), team_size));
+}
+
 // The second member reads its uniforms before the first can move the stream.
 void TileLoop::start_turns() {
     const Operand member = uniform(UniformKind::team_member);
@@ -116,10 +122,7 @@ void TileLoop::meet_partner(const std::function<void()>& once_both_are_here) {
         },
         [&] {
             once_both_are_here();
-            const bool are_all_paired = local_size_ && (volume(*local_size_) - 1) / isa::lane_count % 2 == 1;
-            const Operand team_size = uniform(UniformKind::team_size);
-            builder_.assign(is_ahead_variable_,
-                            are_all_paired ? all_ones : is_member(builder_.add(qpu_in_team(), team_size)));
+            builder_.assign(is_ahead_variable_, has_partner());
         });
 }
 
@@ -194,9 +197,25 @@ void TileLoop::close(bool uses_local_memory, std::uint32_t end_step) {
     builder_.begin(done);
 }
 
+// Where only one of the two comes to a barrier, the program deadlocks, as it would if they had a QPU each. It must not
+// end with the other's work undone, so the first to finish says so on the QPU's semaphore.
+void TileLoop::end_turns() {
+    const Operand own = uniform(UniformKind::program_index);
+    const auto acquire = [&] { builder_.perform(Opcode::semaphore_acquire, own); };
+    builder_.if_any(
+        Test::is_set(is_ahead_variable_),
+        [&] {
+            builder_.perform(Opcode::semaphore_release, own);
+            builder_.perform(Opcode::switch_turn);
+            acquire();
+            acquire();
+        },
+        [&] { builder_.if_any(Test::is_set(has_partner()), acquire, [] {}); });
+}
+
 void TileLoop::end() {
     builder_.perform(Opcode::wait_store);
-    meet_partner([] {});
+    if (takes_turns_) end_turns();
     builder_.end();
 }
 

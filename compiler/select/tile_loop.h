@@ -38,7 +38,9 @@ private:
     mir::Operand group_size();
     mir::Operand qpu_in_team();
     mir::Operand is_member(mir::Operand number);
+    mir::Operand has_partner();
     void start_turns();
+    void end_turns();
     void meet_partner(const std::function<void()>& once_both_are_here);
     void meet_team();
     void meet_qpus();

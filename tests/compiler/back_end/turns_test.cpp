@@ -127,6 +127,17 @@ TEST(Turns, TheChecksFindABarrierThatOnlySecondTurnsMiss) {
     }
 }
 
+TEST(Turns, AMemberThatReturnsBeforeTheBarriersDeadlocksAndDoesNotEndTheOther) {
+    for (const char* leaving : {"me >= 128", "me < 128"}) {
+        for (const char* barriers : {"PASS(1) PASS(2)", "PASS(1) PASS(2) MEET;"}) {
+            const KernelText kernel = in_groups_of({256, 1, 1}, fmt::format("if ({}) return; {}", leaving, barriers));
+            const isa::Program program = compiler::compile({"k.cl", kernel.source}, {}).output;
+            EXPECT_EQ(prepare_launch(launch_of(kernel), program, {}).machine.run(), emulator::Status::deadlock)
+                << leaving << ", " << barriers;
+        }
+    }
+}
+
 TEST(Turns, DebugInformationFollowsTheMemberThatIsRunning) {
     const KernelText kernel = in_groups_of({200, 1, 1}, spills_across_barriers);
     const isa::Program program = compiler::compile({"k.cl", kernel.source}, {}).output;
