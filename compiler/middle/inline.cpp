@@ -34,7 +34,8 @@ void accept_declaration(llvm::CallBase& call, llvm::Function& callee) {
     if (primitive && *primitive <= Primitive::tile && adopt_primitive(callee)) return;  // Keeps the call's range.
     if (!adopt_primitive(callee) && !adopt_work_item_function(callee) && !builtins::function_of_components(call)) {
         const std::string name = source_name(callee);
-        if (name.find("_image") != std::string::npos) frontend::fail_at(call, "images are not supported");
+        if (name.find("_image") != std::string::npos || name == "__translate_sampler_initializer")
+            frontend::fail_at(call, "images and samplers are not supported");
         frontend::fail_at(call, fmt::format("'{}' is declared but not defined", name));
     }
     // LLVM deletes a call whose convention is not its callee's.

@@ -1,4 +1,4 @@
-#include <gmock/gmock.h>
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <sstream>
@@ -83,6 +83,19 @@ TEST(Printf, EachWorkItemsCallsArriveWholeAndInOrder) {
     for (int id = 0, i = 0; lines >> id >> i;) EXPECT_EQ(lines_of.at(id)++, i);
     for (int id = 0; id < 300; ++id) EXPECT_EQ(lines_of[id], id % 4);
     EXPECT_EQ(values_of(result, "status"), lines_of);
+}
+
+TEST(Printf, NoIdleLanePrintsHoweverTheLanesAreFilled) {
+    const std::string source = R"(kernel void k(global const int* in, global int* out) {
+                                      const int at = get_global_id(1) * 64 + get_global_id(0);
+                                      out[at] = in[at] + in[at + 64] + in[at + 128];
+                                      printf(".");
+                                  })";
+    for (const auto& [width, height] : {std::pair(37, 6), std::pair(64, 32), std::pair(1, 35)}) {
+        const std::string launch = fmt::format(
+            "global = [{}, {}]\nargs.in = {{ count = 4096 }}\nargs.out = {{ count = 4096 }}", width, height);
+        EXPECT_EQ(expect_runs_clean({source, launch}, {.level = 3}).report.printed, std::string(width * height, '.'));
+    }
 }
 
 TEST(Printf, AFullBufferFailsTheCallAndIsReported) {
