@@ -40,7 +40,7 @@ TEST(Errors, WhatIsNotSupportedIsNamedAtItsPosition) {
     EXPECT_EQ(error_from("\nkernel void k(read_only image2d_t picture) {}"),
               "dir/k.cl:2: error: parameter 'picture': images and samplers are not supported");
     EXPECT_EQ(error_from("kernel void k() { sampler_t s = CLK_FILTER_NEAREST; }"),
-              "dir/k.cl:1:29: error: images and samplers are not supported");
+              "dir/k.cl:1:33: error: images and samplers are not supported");
     EXPECT_EQ(error_from("kernel void k() { __asm__ volatile(\"nop\"); }"),
               "dir/k.cl:1:19: error: inline assembly is not supported");
     EXPECT_EQ(error_from("kernel void k() { __builtin_trap(); }"),
