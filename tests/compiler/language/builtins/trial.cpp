@@ -92,6 +92,7 @@ Verdict run_trial(const Trial& trial, compiler::Options options) {
 
     emulator::Machine machine(emulator::find_board("pi2"), {.timed = false});
     std::vector<runtime::Argument> arguments;
+    arguments.reserve(trial.inputs.size() + trial.outputs.size());
     for (const auto& input : trial.inputs) arguments.emplace_back(upload(machine.memory(), input.type, input.values));
     for (const auto& output : trial.outputs)
         arguments.emplace_back(upload(machine.memory(), output.type, std::vector(output.values.size(), untouched)));
