@@ -73,15 +73,6 @@ void prepare_assembly(PreparedLaunch& launch, const LaunchFile& file, std::uint3
     launch.dispatch = load_code(launch.machine.memory(), launch.variant().code, uniforms);
 }
 
-std::string shape_of(const Dispatch& dispatch) {
-    if (!dispatch.plan) return count_of(dispatch.uniforms.size(), "program");
-    const Range& range = dispatch.plan->range;
-    if (volume(range.global) == 1) return "1 work-item";
-    std::string shape = format_extent(range.global, range.dimensions) + " work-items";
-    if (dispatch.plan->tiling != isa::Tiling::groups) return shape;
-    return fmt::format("{} in groups of {}", shape, format_extent(*range.local, range.dimensions));
-}
-
 void check_expectations(const Arguments& arguments, Report& report) {
     for (const Expectation& expectation : arguments.expectations) {
         const Buffer& buffer = arguments.buffers[expectation.buffer];
@@ -104,6 +95,15 @@ void add_printed(const PreparedLaunch& launch, Report& report) {
 }
 
 }  // namespace
+
+std::string shape_of(const Dispatch& dispatch) {
+    if (!dispatch.plan) return count_of(dispatch.uniforms.size(), "program");
+    const Range& range = dispatch.plan->range;
+    if (volume(range.global) == 1) return "1 work-item";
+    std::string shape = format_extent(range.global, range.dimensions) + " work-items";
+    if (dispatch.plan->tiling != isa::Tiling::groups) return shape;
+    return fmt::format("{} in groups of {}", shape, format_extent(*range.local, range.dimensions));
+}
 
 PreparedLaunch prepare_launch(const LaunchFile& launch, const isa::Program& program, const SimulationOptions& options) {
     PreparedLaunch prepared{.machine = emulator::Machine(options.board, options.machine()),

@@ -57,6 +57,9 @@ struct RunResult {
     std::string warnings;         ///< The compiler's, ready to print.
 };
 
+/// `3072 work-items in groups of 16`.
+[[nodiscard]] std::string shape_of(const Dispatch& dispatch);
+
 [[nodiscard]] PreparedLaunch prepare_launch(const LaunchFile& launch, const isa::Program& program,
                                             const SimulationOptions& options);
 

@@ -23,6 +23,7 @@ add_library(qpulab_opencl MODULE
     heap.cpp
     launch.cpp
     launch_capture.cpp
+    launch_folder.cpp
     program.cpp
     rectangle.cpp
     scheduler.cpp
@@ -32,8 +33,9 @@ set_target_properties(qpulab_opencl PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_
 target_include_directories(qpulab_opencl SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(qpulab_opencl PRIVATE QPULAB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(qpulab_opencl PRIVATE qpulab_runtime Threads::Threads ZLIB::ZLIB)
-# It is never unloaded, since the device's thread may still be running its code.
-target_link_options(qpulab_opencl PRIVATE
+# It is never unloaded, since the device's thread may still be running its code. Gold would export whatever
+# the compiler's library also uses, in spite of the version script.
+target_link_options(qpulab_opencl PRIVATE -fuse-ld=bfd
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined LINKER:-z,nodelete)
 set_property(TARGET qpulab_opencl APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 

@@ -13,7 +13,10 @@ namespace {
 compiler::KernelInterface interface_of_compiled(const isa::Kernel& kernel) {
     const isa::Variant& general = kernel.variants.back();
     if (general.tiling == isa::Tiling::none || general.vc4c) throw InputError("the program is not from our compiler");
-    return {.signature = {kernel.name, kernel.parameters, kernel.required_local_size},
+    return {.signature = {.name = kernel.name,
+                          .parameters = kernel.parameters,
+                          .required_local_size = kernel.required_local_size,
+                          .largest_group = kernel.largest_group},
             .spellings = std::vector<compiler::ParameterSpelling>(kernel.parameters.size()),
             .local_bytes = general.local_bytes};
 }

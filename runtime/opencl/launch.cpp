@@ -59,9 +59,7 @@ runtime::Report report_of(const runtime::PreparedLaunch& ended, const isa::Kerne
     const runtime::Plan& plan = *ended.dispatch.plan;
     runtime::Report report = runtime::make_report(ended.machine, kernel.variants[plan.variant], ended.dispatch.code);
     report.kernel = kernel.name;
-    report.shape =
-        fmt::format("{} work-items in groups of {}", runtime::format_extent(plan.range.global, plan.range.dimensions),
-                    runtime::format_extent(*plan.range.local, plan.range.dimensions));
+    report.shape = runtime::shape_of(ended.dispatch);
     report.jitter = ended.jitter;
     return report;
 }

@@ -6,6 +6,7 @@
 
 #include "runtime/capture/capture_file.h"
 #include "runtime/opencl/device.h"
+#include "runtime/opencl/launch_folder.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -35,16 +36,35 @@ runtime::Capture capture_of(const std::string& kernel, const emulator::Memory& m
     return capture;
 }
 
+/// Returns how many bytes it wrote. Throws InputError, and writes nothing, if they would be more than `room`.
+std::uint64_t write_capture(const std::filesystem::path& stem, const std::string& capture, const Files& folder,
+                            std::uint64_t room) {
+    std::uint64_t bytes = capture.size();
+    for (const auto& [name, contents] : folder) bytes += contents.size();
+    if (bytes > room) throw InputError("the captures would pass 1 GiB; QPULAB_CAPTURE_KERNEL picks one kernel");
+    write_file(stem.string() + std::string(runtime::capture_extension), capture);
+    if (!folder.empty()) create_folder(stem);
+    for (const auto& [name, contents] : folder) write_file(stem / name, contents);
+    return bytes;
+}
+
 }  // namespace
 
 void capture_if_asked(const Launch& launch, const emulator::Memory& memory, const runtime::Dispatch& dispatch) {
     static unsigned launches = 0;
+    static std::uint64_t room = max_file_bytes;
     const Settings& settings = the_device().settings;
     const std::string& kernel = launch.code->kernel.name;
     ++launches;
-    if (!settings.capture_folder || settings.captured_kernel.value_or(kernel) != kernel) return;
+    if (!settings.capture_folder || room == 0 || settings.captured_kernel.value_or(kernel) != kernel) return;
     const std::string stem = fmt::format("{}-{:04}-{}", program_invocation_short_name, launches, kernel);
-    write_file(*settings.capture_folder / (stem + ".qcap"), to_capture_file(capture_of(kernel, memory, dispatch)));
+    try {
+        room -= write_capture(*settings.capture_folder / stem, to_capture_file(capture_of(kernel, memory, dispatch)),
+                              launch_folder_for(launch), room);
+    } catch (const InputError& error) {
+        room = 0;
+        tell_user(fmt::format("launch {} and those after it are not captured: {}", launches, error.what()));
+    }
 }
 
 }  // namespace qpulab::opencl

@@ -12,4 +12,5 @@ qpulab_test(runtime
     USES qpulab_board qpulab_oracle)
 
 add_subdirectory(bench)
+add_subdirectory(opencl)
 add_subdirectory(profile)

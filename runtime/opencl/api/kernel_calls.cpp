@@ -94,7 +94,7 @@ Info work_group_info(cl_kernel handle, cl_device_id device, cl_kernel_work_group
     const isa::Extent required = kernel->interface.signature.required_local_size.value_or(isa::Extent{});
     switch (name) {
         case CL_KERNEL_WORK_GROUP_SIZE:
-            return size_t{isa::max_group_size};
+            return size_t{kernel->interface.signature.largest_group};
         case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
             return std::vector<size_t>(required.begin(), required.end());
         case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:

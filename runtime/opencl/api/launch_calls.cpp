@@ -14,10 +14,9 @@ isa::Extent read_local_size(const runtime::Range& range, const size_t* local) {
     isa::Extent size{1, 1, 1};
     for (cl_uint d = 0; d < range.dimensions; ++d) {
         require(local[d] != 0 && range.global[d] % local[d] == 0, CL_INVALID_WORK_GROUP_SIZE);
+        require(local[d] <= isa::max_group_size, CL_INVALID_WORK_ITEM_SIZE);
         size[d] = local[d];
     }
-    // A group that is too long in one dimension is too large as well, and either code would do.
-    require(isa::volume(size) <= isa::max_group_size, CL_INVALID_WORK_GROUP_SIZE);
     return size;
 }
 
@@ -56,6 +55,7 @@ void take_arguments(Launch& launch, const Kernel& kernel) {
 Work launching(const Kernel& kernel, const runtime::Range& range) {
     const isa::Kernel& signature = kernel.interface.signature;
     require(!signature.required_local_size || signature.required_local_size == range.local, CL_INVALID_WORK_GROUP_SIZE);
+    require(!range.local || isa::volume(*range.local) <= signature.largest_group, CL_INVALID_WORK_GROUP_SIZE);
     Launch launch{.context = kernel.program->context, .executable = kernel.loan->executable, .range = range};
     take_arguments(launch, kernel);
     if (const std::uint64_t bytes = kernel.local_bytes(); bytes > Device::local_memory_bytes) {
