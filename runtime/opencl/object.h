@@ -14,9 +14,6 @@ namespace qpulab::opencl {
 template <typename Self, typename Handle, cl_int invalid_handle>
 class Object : public Handle {
 public:
-    Object(const Object&) = delete;
-    Object& operator=(const Object&) = delete;
-
     /// Gives the host its first reference.
     [[nodiscard]] static Handle* publish(const std::shared_ptr<Self>& object) {
         const std::scoped_lock lock(registry().mutex);
@@ -64,6 +61,8 @@ private:
     };
 
     Object() = default;
+    Object(const Object&) = delete;
+    Object& operator=(const Object&) = delete;
 
     ~Object() {
         const std::scoped_lock lock(registry().mutex);

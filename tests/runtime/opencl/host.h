@@ -25,7 +25,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 template <typename Value>
-inline constexpr size_t size_of = sizeof(Value);
+inline constexpr size_t size_of = sizeof(Value);  // NOLINT(bugprone-sizeof-expression): handles are pointers.
 
 /// Fails the test unless the call that it is given to stores this code.
 class Gives {
