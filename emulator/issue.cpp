@@ -13,6 +13,9 @@ namespace {
 
 using isa::instruction_bytes;
 
+/// To join a chain and leave it again costs more than to issue a few instructions.
+constexpr Cycle shortest_stay = 4 * slot_clocks;
+
 Address branch_target(const Qpu& qpu, const isa::Instruction& branch) {
     const Address base = branch.branch_relative ? qpu.pc + isa::branch_base_bytes : 0;
     return base + branch.immediate + (branch.branch_register ? qpu.registers[Slot::ra0 + branch.raddr_a].back() : 0);
@@ -59,8 +62,8 @@ const Step* Engine::attend(Qpu& qpu) {
 const Step* Engine::issue_until_chain(Qpu& qpu) {
     while (qpu.now < horizon_ && qpu.state == QpuState::running) {
         if (!qpu.has_line && (!enter_line(qpu) || qpu.now >= horizon_)) break;
-        if (!follows_instructions_ && qpu.delays.any() == 0 && qpu.line != CodeStore::most_lines)
-            return join_chain(qpu);
+        const bool may_join = !follows_instructions_ && qpu.delays.any() == 0 && qpu.line != CodeStore::most_lines;
+        if (may_join && horizon_ - qpu.now >= shortest_stay) return join_chain(qpu);
         if (const Cycle before = qpu.now; !issue(qpu) && qpu.now == before) break;
     }
     return nullptr;
