@@ -77,10 +77,10 @@ const Step* Engine::start_fetching(Qpu& qpu, Segment& segment) {
     while (passage.left != 0 || !passage.ends_at_landing) {
         if (qpu.now >= horizon_) return nullptr;
         if (!qpu.has_line) {
-            const Site arrival{qpu.index, qpu.pc, qpu.now};
-            const bool had_turn = has_turn(qpu);
+            const Cycle arrival = qpu.now;
+            const bool neighbour_is_next = next_turn_ == qpu.turn() + 1;
             if (!enter_line(qpu)) return nullptr;
-            if (had_turn && next_turn_ == (arrival.now << 4 | (qpu.index + 1))) lead_convoy(qpu, arrival.now);
+            if (neighbour_is_next) lead_convoy(qpu, arrival);
             if (qpu.now >= horizon_) return nullptr;
         }
         if (passage.left == 0) break;
