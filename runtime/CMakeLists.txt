@@ -18,6 +18,7 @@ qpulab_library(runtime
         dispatch/plan.cpp
         launch/arguments.cpp
         launch/contents.cpp
+        launch/draft.cpp
         launch/launch_file.cpp
         launch/parse_toml.cpp
         launch/setting.cpp
@@ -38,5 +39,6 @@ target_link_libraries(qpulab_runtime PRIVATE tomlplusplus::tomlplusplus nlohmann
 
 add_subdirectory(bench)
 add_subdirectory(board)
+add_subdirectory(debug)
 add_subdirectory(opencl)
 add_subdirectory(profile)

@@ -49,16 +49,24 @@ std::optional<std::uint32_t> DebugState::tiles_left() const {
     return std::nullopt;
 }
 
-std::optional<DebugState::ActiveItems> DebugState::active_items() const {
-    const auto mask = read(debug_.active_lanes);
+std::optional<DebugState::Items> DebugState::items() const {
     const auto left = tiles_left();
-    if (!mask || !left || !dispatch_.plan) return std::nullopt;
+    if (!left || !dispatch_.plan) return std::nullopt;
     const std::uint32_t own_turn = turn();
-    ActiveItems items;
+    Items all;
     for (std::uint32_t lane = 0; lane < lane_count; ++lane) {
-        if ((*mask)[lane] != 0) items[lane] = dispatch_.plan->work_item(qpu_.program, *left, lane, own_turn);
+        all[lane] = dispatch_.plan->work_item(qpu_.program, *left, lane, own_turn);
     }
-    return items;
+    return all;
+}
+
+std::optional<DebugState::Items> DebugState::active_items() const {
+    const auto mask = read(debug_.active_lanes);
+    std::optional<Items> active = mask ? items() : std::nullopt;
+    for (std::uint32_t lane = 0; active && lane < lane_count; ++lane) {
+        if ((*mask)[lane] == 0) (*active)[lane].reset();
+    }
+    return active;
 }
 
 }  // namespace qpulab::runtime

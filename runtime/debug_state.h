@@ -16,6 +16,7 @@ public:
     DebugState(const emulator::QpuView& qpu, const isa::DebugInfo& debug, const Dispatch& dispatch,
                const emulator::Machine* machine = nullptr);
 
+    [[nodiscard]] std::optional<emulator::Lanes> read(const isa::Storage& storage) const;
     /// What the one of `places` that covers the instruction holds.
     [[nodiscard]] std::optional<emulator::Lanes> read(std::span<const isa::Residence> places) const;
 
@@ -25,13 +26,13 @@ public:
     /// 1 while a QPU that takes turns is playing its second member, and otherwise 0.
     [[nodiscard]] std::uint32_t turn() const;
 
-    /// For each lane, the global id of its work-item, if it has one and that is running this instruction.
-    using ActiveItems = std::array<std::optional<isa::Extent>, lane_count>;
-    [[nodiscard]] std::optional<ActiveItems> active_items() const;
+    /// For each lane, the global id of its work-item, if it has one.
+    using Items = std::array<std::optional<isa::Extent>, lane_count>;
+    [[nodiscard]] std::optional<Items> items() const;
+    /// Only those that are running this instruction.
+    [[nodiscard]] std::optional<Items> active_items() const;
 
 private:
-    [[nodiscard]] std::optional<emulator::Lanes> read(const isa::Storage& storage) const;
-
     const emulator::QpuView& qpu_;
     const isa::DebugInfo& debug_;
     const Dispatch& dispatch_;

@@ -27,25 +27,10 @@ constexpr std::string_view key =
 constexpr char live_mark = '|';
 constexpr char masked_mark = ':';
 
-std::string name_of(const Storage& storage) {
-    constexpr std::array prefixes{"r", "ra", "rb", "vpm", "mem", "const"};
-    return fmt::format("{}{}", prefixes.at(static_cast<std::size_t>(storage.kind)), storage.index);
-}
-
-struct Accesses {
-    RegisterSet read;
-    RegisterSet written;
-};
-
-std::vector<Accesses> accesses_of(const isa::Variant& variant) {
-    std::vector<Accesses> all;
-    for (const std::uint64_t word : variant.code) {
-        const isa::Instruction instruction = isa::decode(word);
-        const auto [add, mul] = isa::writes_of(instruction);
-        all.push_back({read_by(instruction, instruction.add) | read_by(instruction, instruction.mul),
-                       written_by(add) | written_by(mul)});
-        if (isa::loads_r4(instruction)) all.back().written.set(r4_number);
-    }
+std::vector<RegisterUse> accesses_of(const isa::Variant& variant) {
+    std::vector<RegisterUse> all;
+    all.reserve(variant.code.size());
+    for (const std::uint64_t word : variant.code) all.push_back(registers_used(isa::decode(word)));
     return all;
 }
 
@@ -53,7 +38,7 @@ std::vector<Accesses> accesses_of(const isa::Variant& variant) {
 using Columns = std::map<Storage, std::string>;
 
 /// The last passes borrow an accumulator for a few instructions, with no value of the machine IR in it.
-void add_borrowed(Columns& columns, const std::vector<Accesses>& accesses) {
+void add_borrowed(Columns& columns, const std::vector<RegisterUse>& accesses) {
     for (std::uint32_t number = 0; number < r4_number; ++number) {
         bool is_wanted = false;
         for (std::size_t at = accesses.size(); at-- > 0;) {
@@ -81,7 +66,7 @@ Columns liveness_of(const isa::Variant& variant) {
     return columns;
 }
 
-void mark_accesses(Columns& columns, const std::vector<Accesses>& accesses) {
+void mark_accesses(Columns& columns, const std::vector<RegisterUse>& accesses) {
     for (auto& [storage, column] : columns) {
         const auto number = register_number(storage);
         for (std::size_t at = 0; number && at < accesses.size(); ++at) {

@@ -2,8 +2,10 @@
 
 // Which of a QPU's registers an instruction reads and writes.
 
+#include <array>
 #include <bitset>
 #include <optional>
+#include <string>
 
 #include "isa/accesses.h"
 #include "isa/debug_info.h"
@@ -31,6 +33,18 @@ using RegisterSet = std::bitset<register_count>;
     return std::nullopt;
 }
 
+[[nodiscard]] constexpr isa::Storage register_numbered(unsigned number) {
+    if (number < first_of_file_a) return {isa::Storage::Kind::accumulator, number};
+    if (number < first_of_file_b) return {isa::Storage::Kind::file_a, number - first_of_file_a};
+    return {isa::Storage::Kind::file_b, number - first_of_file_b};
+}
+
+/// `ra3`, `vpm1`.
+[[nodiscard]] inline std::string name_of(const isa::Storage& storage) {
+    constexpr std::array prefixes{"r", "ra", "rb", "vpm", "mem", "const"};
+    return prefixes.at(static_cast<std::size_t>(storage.kind)) + std::to_string(storage.index);
+}
+
 /// What is written to the SFU comes back in r4.
 [[nodiscard]] inline RegisterSet written_by(const isa::Write& write) {
     RegisterSet written;
@@ -55,6 +69,19 @@ template <typename Op>
         }
     }
     return read;
+}
+
+struct RegisterUse {
+    RegisterSet read;
+    RegisterSet written;
+};
+
+[[nodiscard]] inline RegisterUse registers_used(const isa::Instruction& instruction) {
+    const auto [add, mul] = isa::writes_of(instruction);
+    RegisterUse use{read_by(instruction, instruction.add) | read_by(instruction, instruction.mul),
+                    written_by(add) | written_by(mul)};
+    if (isa::loads_r4(instruction)) use.written.set(r4_number);
+    return use;
 }
 
 }  // namespace qpulab::profile

@@ -13,4 +13,5 @@ qpulab_test(runtime
 
 add_subdirectory(bench)
 add_subdirectory(opencl)
+add_subdirectory(debug)
 add_subdirectory(profile)

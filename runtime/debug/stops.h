@@ -1,0 +1,70 @@
+#pragma once
+
+// What a user asks a run to stop at, and why it stopped.
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "runtime/debug/code_map.h"
+#include "runtime/report/report.h"
+
+namespace qpulab::debug {
+
+enum class Heading : bool { forwards, backwards };
+
+/// A line of the source, or the number of an instruction.
+using CodePlace = std::variant<FileLine, std::uint32_t>;
+
+struct Breakpoint {
+    CodePlace place;
+    std::string condition;
+    bool is_enabled = true;
+
+    bool operator==(const Breakpoint&) const = default;
+};
+
+struct RegisterPlace {
+    unsigned qpu = 0;
+    isa::Storage storage;
+    std::optional<unsigned> lane;
+
+    bool operator==(const RegisterPlace&) const = default;
+};
+
+struct VpmPlace {
+    unsigned row = 0;
+    std::optional<unsigned> column;
+
+    bool operator==(const VpmPlace&) const = default;
+};
+
+/// By name, so that it means the same in the next build.
+struct MemoryPlace {
+    std::string buffer;
+    std::uint32_t offset = 0;
+    std::uint32_t size = 0;
+
+    bool operator==(const MemoryPlace&) const = default;
+};
+
+using DataPlace = std::variant<RegisterPlace, VpmPlace, MemoryPlace>;
+
+/// Stops at the instruction that writes, whether or not the value changes: for a DMA, the one that starts it.
+struct Watchpoint {
+    DataPlace place;
+    bool is_enabled = true;
+
+    bool operator==(const Watchpoint&) const = default;
+};
+
+struct Stop {
+    enum class Reason : std::uint8_t { start, step, paused, breakpoint, write, diagnostic, end, nothing_found };
+
+    Reason reason = Reason::start;
+    std::string message;
+    std::optional<unsigned> lane;  ///< That met a condition.
+    std::optional<runtime::Diagnostic> diagnostic;
+};
+
+}  // namespace qpulab::debug

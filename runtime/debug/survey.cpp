@@ -1,0 +1,70 @@
+#include "runtime/debug/survey.h"
+
+#include "support/error.h"
+
+namespace qpulab::debug {
+namespace {
+
+/// Returns whether it got there.
+bool play_to_end(Playback& playback, const std::stop_token& token, const std::function<void()>& after_stretch = {}) {
+    while (!playback.has_ended() && !token.stop_requested()) {
+        playback.advance_to(History::next_snapshot_after(playback.now()));
+        if (after_stretch) after_stretch();
+    }
+    return playback.has_ended();
+}
+
+/// The checks have to watch from the start, so with them the launch runs again.
+runtime::Report final_report(const Build& build, const Playback& end, const std::stop_token& token) {
+    if (!build.launch) return build.report_at(end);
+    runtime::PreparedLaunch launch = *build.launch;
+    launch.on_progress = [&](const runtime::Progress&) { return !token.stop_requested(); };
+    if (!launch.check) {
+        launch.machine = end.machine();
+        launch.dispatch.programs_per_round.reset();
+    }
+    return runtime::finish_launch(std::move(launch)).report;
+}
+
+}  // namespace
+
+std::optional<Survey> survey(const Build& build, History& history, const std::stop_token& token,
+                             const std::function<void(Cycle)>& on_progress) {
+    Playback playback = build.start;
+    const bool has_ended = play_to_end(playback, token, [&] {
+        history.offer(playback);
+        if (on_progress) on_progress(playback.now());
+    });
+    if (!has_ended) return std::nullopt;
+
+    Survey found{.report = final_report(build, playback, token)};
+    if (token.stop_requested()) return std::nullopt;
+    found.instructions.resize(build.variant.code.size());
+    for (const auto& [address, executed, stalls] : found.report.results.instructions) {
+        const profile::Cost cost{executed, stalls};
+        found.total += cost;
+        if (const auto instruction = build.instruction_at(address)) found.instructions[*instruction] = cost;
+        if (const auto line = build.line_at(address)) found.lines[*line] += cost;
+    }
+    return found;
+}
+
+void weigh_passes(const Build& build, const std::function<void(const PassWorth&)>& on_weighed,
+                  const std::stop_token& token) {
+    for (const auto& [description, is_on] : build.passes) {
+        if (!description.optional) continue;
+        PassWorth worth{std::string(description.name), is_on};
+        Request request = build.request;
+        request.switch_pass(worth.pass, !is_on);
+        try {
+            Playback playback = make_build(request)->start;
+            if (!play_to_end(playback, token)) return;
+            if (playback.machine().status() == emulator::Status::finished) worth.cycles = playback.now();
+        } catch (const InputError&) {
+            worth.cycles.reset();
+        }
+        on_weighed(worth);
+    }
+}
+
+}  // namespace qpulab::debug
