@@ -19,7 +19,8 @@ float& share_of(Shares& shares, const Span& span) {
     constexpr std::array of_units{Stall::tmu_result, Stall::dma_load, Stall::dma_store, Stall::mutex};
     if (span.kind == Span::Kind::issuing) return shares.issuing;
     const auto unit = static_cast<std::size_t>(span.kind) - static_cast<std::size_t>(Span::Kind::lookup);
-    return shares.stalls.at(static_cast<std::size_t>(span.kind == Span::Kind::stalled ? span.stall : of_units.at(unit)));
+    return shares.stalls.at(
+        static_cast<std::size_t>(span.kind == Span::Kind::stalled ? span.stall : of_units.at(unit)));
 }
 
 /// Equal parts of a time.
@@ -88,7 +89,8 @@ std::vector<Shares> Activity::columns(std::size_t track, double from, double to,
     std::vector<Shares> parts(count);
     const Grid grid{from, to, parts};
     const std::vector<Span>& spans = tracks_.at(track).spans;
-    auto span = std::ranges::partition_point(spans, [&](const Span& at) { return static_cast<double>(at.end) <= from; });
+    auto span =
+        std::ranges::partition_point(spans, [&](const Span& at) { return static_cast<double>(at.end) <= from; });
     for (; span != spans.end() && static_cast<double>(span->begin) < to; ++span) grid.add(*span);
 
     const double length = static_cast<double>(end_ - begin_) / parts_of_summary;

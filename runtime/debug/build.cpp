@@ -55,7 +55,8 @@ Build build_capture(const Request& request) {
     const runtime::Capture capture = runtime::parse_capture_file(read_file(path), path);
     const std::size_t launches = capture.launch_count();
     if (request.captured_launch < 1 || request.captured_launch > launches) {
-        throw InputError({path}, fmt::format("there is no launch {}: the capture has {}", request.captured_launch, launches));
+        throw InputError({path},
+                         fmt::format("there is no launch {}: the capture has {}", request.captured_launch, launches));
     }
     Playback start(capture, request.captured_launch);
     profile::Subject subject = profile::subject_of(capture, request.captured_launch);
@@ -87,7 +88,9 @@ void Request::switch_pass(const std::string& name, bool is_on) {
 }
 
 bool Request::is_switched(const std::string& name) const {
-    return std::ranges::count(compilation.enabled_passes, name) + std::ranges::count(compilation.disabled_passes, name) != 0;
+    return std::ranges::count(compilation.enabled_passes, name) +
+               std::ranges::count(compilation.disabled_passes, name) !=
+           0;
 }
 
 void Request::forget_switches() {

@@ -61,7 +61,7 @@ struct Build {
     Playback start;
     std::vector<Buffer> buffers;  ///< The arguments first.
     int level = 0;
-    std::vector<Pass> passes;     ///< None, unless it was compiled.
+    std::vector<Pass> passes;  ///< None, unless it was compiled.
 
     [[nodiscard]] std::optional<std::uint32_t> instruction_at(Address pc) const;
     [[nodiscard]] std::optional<FileLine> line_at(Address pc) const;

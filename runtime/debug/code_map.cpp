@@ -45,7 +45,8 @@ std::vector<std::uint32_t> blocks_of(const isa::Variant& variant, const std::vec
 
 std::string canonical_name(const std::string& path) {
     std::error_code error;
-    const std::filesystem::path canonical = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    const std::filesystem::path canonical =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
     return error ? path : canonical.string();
 }
 

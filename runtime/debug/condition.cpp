@@ -20,12 +20,14 @@ constexpr std::array<std::string_view, 3> item_names{"item.x", "item.y", "item.z
 
 std::string trimmed(std::string_view text) {
     const std::size_t first = text.find_first_not_of(" \t");
-    return first == std::string_view::npos ? "" : std::string(text.substr(first, text.find_last_not_of(" \t") + 1 - first));
+    return first == std::string_view::npos ? ""
+                                           : std::string(text.substr(first, text.find_last_not_of(" \t") + 1 - first));
 }
 
 std::vector<std::string> split(std::string_view text, std::string_view separator) {
     std::vector<std::string> parts;
-    for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(std::min(text.size(), end + separator.size()))) {
+    for (std::size_t end = 0; end != std::string_view::npos;
+         text.remove_prefix(std::min(text.size(), end + separator.size()))) {
         end = text.find(separator);
         parts.push_back(trimmed(text.substr(0, end)));
     }
@@ -154,7 +156,8 @@ LaneValues Condition::values_of(const Comparison& comparison, const Frame& frame
     return values;
 }
 
-std::optional<unsigned> Condition::first_lane(const Frame& frame, unsigned qpu, Cycle now, bool wants_active_lane) const {
+std::optional<unsigned> Condition::first_lane(const Frame& frame, unsigned qpu, Cycle now,
+                                              bool wants_active_lane) const {
     using Subject = Comparison::Subject;
     std::array<bool, lane_count> fails{};
     for (const Comparison& comparison : comparisons_) {

@@ -44,7 +44,8 @@ private:
 
     void add_clause(std::string_view clause);
     [[nodiscard]] Comparison comparison_of(const std::string& name) const;
-    [[nodiscard]] static LaneValues values_of(const Comparison& comparison, const Frame& frame, unsigned qpu, Cycle now);
+    [[nodiscard]] static LaneValues values_of(const Comparison& comparison, const Frame& frame, unsigned qpu,
+                                              Cycle now);
 
     const Build* build_;
     std::vector<Comparison> comparisons_;

@@ -92,10 +92,12 @@ std::optional<std::uint32_t> Frame::word_in(const Storage& storage, unsigned lan
 }
 
 /// `offset` is a multiple of four, and counts from the start of the home's space.
-std::optional<std::uint32_t> Frame::word_at_home(const Variable::Home& home, std::uint32_t offset, unsigned lane) const {
+std::optional<std::uint32_t> Frame::word_at_home(const Variable::Home& home, std::uint32_t offset,
+                                                 unsigned lane) const {
     using Space = Variable::Home::Space;
     if (home.space == Space::private_memory) return word_in({Storage::Kind::private_memory, offset * lane_count}, lane);
-    const auto base = uniform(home.space == Space::constants ? UniformKind::constants_address : UniformKind::local_address);
+    const auto base =
+        uniform(home.space == Space::constants ? UniformKind::constants_address : UniformKind::local_address);
     if (!base) return std::nullopt;
     if (home.space == Space::constants || !build_.variant.guard.local_in_vpm) {
         return machine_.memory().read_word(*base + offset);

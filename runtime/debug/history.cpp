@@ -9,7 +9,9 @@
 
 namespace qpulab::debug {
 
-History::History(const Playback& start, std::size_t budget) : budget_(budget) { snapshots_.emplace(0, Snapshot{start}); }
+History::History(const Playback& start, std::size_t budget) : budget_(budget) {
+    snapshots_.emplace(0, Snapshot{start});
+}
 
 void History::offer(const Playback& moment) {
     const Cycle time = moment.now();

@@ -26,29 +26,40 @@ public:
     }
 
     [[nodiscard]] std::vector<Life::Mark> marks_of(const isa::LiveRange& range) const {
-        std::set<std::tuple<std::uint32_t, std::uint32_t, Kind>> found;
-        for (const auto& [residence, only_for_masks] : range.segments) {
-            const std::uint32_t column = columns_.at(residence.storage);
-            const auto number = profile::register_number(residence.storage);
-            // What writes the value comes just before it is live. A write by its last reader is the next value's.
-            for (std::uint32_t row = std::max(residence.begin, 1U) - 1; row < residence.end; ++row) {
-                const bool is_live_after = is_in(range, row + 1, [&](Storage at) { return at == residence.storage; });
-                if (!number) {
-                    if (row + 1 == residence.begin && spills_.contains(row)) found.emplace(row, column, Kind::spill);
-                    continue;
-                }
-                if (row >= residence.begin && uses_[row].read[*number]) found.emplace(row, column, Kind::use);
-                if (!is_live_after || !uses_[row].written[*number]) continue;
-                found.emplace(row, column, is_reload(range, row) ? Kind::reload : Kind::definition);
-            }
-        }
         std::vector<Life::Mark> marks;
-        marks.reserve(found.size());
-        for (const auto& [row, column, kind] : found) marks.push_back({row, column, kind});
+        for (const isa::LiveRange::Segment& segment : range.segments) mark_register(range, segment.residence, marks);
+        for (const isa::LiveRange::Segment& segment : range.segments) mark_slot(segment.residence, marks);
+        const auto key = [](const Life::Mark& mark) { return std::tuple(mark.row, mark.column, mark.kind); };
+        std::ranges::sort(marks, {}, key);
+        marks.erase(std::ranges::unique(marks, {}, key).begin(), marks.end());
         return marks;
     }
 
 private:
+    /// What writes the value comes just before it is live. A write by its last reader is the next value's.
+    void mark_register(const isa::LiveRange& range, const isa::Residence& stay, std::vector<Life::Mark>& marks) const {
+        const auto number = profile::register_number(stay.storage);
+        const std::uint32_t column = columns_.at(stay.storage);
+        for (std::uint32_t row = std::max(stay.begin, 1U) - 1; number && row < stay.end; ++row) {
+            if (row >= stay.begin && uses_[row].read[*number]) marks.push_back({row, column, Kind::use});
+            if (!uses_[row].written[*number] || !is_in(range, row + 1, [&](Storage at) { return at == stay.storage; }))
+                continue;
+            const bool is_reload =
+                reads_vpm(row) && is_in(range, row, [](Storage at) { return !profile::register_number(at); });
+            marks.push_back({row, column, is_reload ? Kind::reload : Kind::definition});
+        }
+    }
+
+    /// A slot's last reload can go straight to another value, or to an operation.
+    void mark_slot(const isa::Residence& stay, std::vector<Life::Mark>& marks) const {
+        if (profile::register_number(stay.storage)) return;
+        const std::uint32_t column = columns_.at(stay.storage);
+        const std::uint32_t last = stay.end - 1;
+        const auto is_marked = [&](const Life::Mark& mark) { return mark.row == last && mark.kind == Kind::reload; };
+        if (spills_.contains(stay.begin - 1)) marks.push_back({stay.begin - 1, column, Kind::spill});
+        if (reads_vpm(last) && std::ranges::none_of(marks, is_marked)) marks.push_back({last, column, Kind::reload});
+    }
+
     static bool is_in(const isa::LiveRange& range, std::uint32_t row, auto accepts) {
         return std::ranges::any_of(range.segments, [&](const isa::LiveRange::Segment& segment) {
             return row >= segment.residence.begin && row < segment.residence.end && accepts(segment.residence.storage);
@@ -56,9 +67,8 @@ private:
     }
 
     /// Every slot is read through the VPM.
-    [[nodiscard]] bool is_reload(const isa::LiveRange& range, std::uint32_t row) const {
-        return isa::reads_address(isa::decode(variant_.code[row]), isa::raddr::vpm) &&
-               is_in(range, row, [](Storage at) { return !profile::register_number(at); });
+    [[nodiscard]] bool reads_vpm(std::uint32_t row) const {
+        return isa::reads_address(isa::decode(variant_.code[row]), isa::raddr::vpm);
     }
 
     const isa::Variant& variant_;
@@ -123,10 +133,10 @@ std::string LifeChart::places_of(const Life& life) const {
 }
 
 LifeChart chart_allocated(const isa::Variant& variant, const CodeMap& code) {
-    LifeChart chart{.rows = code.rows(),
-                    .pressures = {{"Accumulators", profile::r4_number},
-                                  {"File A", isa::file_registers},
-                                  {"File B", isa::file_registers}}};
+    LifeChart chart{
+        .rows = code.rows(),
+        .pressures = {
+            {"Accumulators", profile::r4_number}, {"File A", isa::file_registers}, {"File B", isa::file_registers}}};
     for (const isa::RegisterCounts& counts : profile::pressure_of(variant)) {
         chart.pressures[0].live.push_back(counts.accumulators);
         chart.pressures[1].live.push_back(counts.a);
@@ -139,7 +149,8 @@ LifeChart chart_allocated(const isa::Variant& variant, const CodeMap& code) {
     }
     for (auto& [storage, column] : columns) {
         column = chart.columns.size();
-        chart.columns.push_back({profile::name_of(storage), std::min(static_cast<std::size_t>(storage.kind), chart.pressures.size())});
+        chart.columns.push_back(
+            {profile::name_of(storage), std::min(static_cast<std::size_t>(storage.kind), chart.pressures.size())});
     }
 
     const MarkFinder finder(variant, columns);
@@ -158,11 +169,13 @@ LifeChart chart_unallocated(const compiler::UnallocatedCode& code) {
     for (const auto& [label, text, line] : code.rows) chart.rows.push_back({label, text, line});
 
     std::multimap<std::uint32_t, const compiler::UnallocatedCode::Value*> by_first_row;
-    for (const auto& value : code.values) by_first_row.emplace(std::min(value.definition, value.segments.front().begin), &value);
+    for (const auto& value : code.values)
+        by_first_row.emplace(std::min(value.definition, value.segments.front().begin), &value);
 
     std::vector<std::uint32_t> free_from;
     for (const auto& [first_row, value] : by_first_row) {
-        const auto free = std::ranges::find_if(free_from, [&, first = first_row](std::uint32_t row) { return row <= first; });
+        const auto free =
+            std::ranges::find_if(free_from, [&, first = first_row](std::uint32_t row) { return row <= first; });
         const std::uint32_t column = free - free_from.begin();
         if (free == free_from.end()) free_from.push_back(0);
         free_from[column] = std::max(value->segments.back().end, value->definition + 1) + rows_between_lives;

@@ -20,7 +20,8 @@ std::vector<std::string> lines_of(const std::string& ir, Language language) {
     for (std::string line; std::getline(text, line);) {
         if (language == Language::llvm_ir) {
             if (line.starts_with("    #dbg_") || line.starts_with("; Function Attrs")) continue;
-            line.erase(std::min({line.find(", !"), line.find(line.starts_with("define") ? " !" : "  ; preds"), line.size()}));
+            line.erase(
+                std::min({line.find(", !"), line.find(line.starts_with("define") ? " !" : "  ; preds"), line.size()}));
             line.erase(line.find_last_not_of(' ') + 1);
         }
         lines.push_back(line);

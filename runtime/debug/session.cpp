@@ -106,7 +106,8 @@ Stop Session::seek(Cycle time, const std::stop_token& token) {
 
 Stop Session::go_to(const runtime::Diagnostic& diagnostic, const std::stop_token& token) {
     const bool is_at_end = !diagnostic.place || ends_launch(diagnostic.kind);
-    if (Stop stop = seek(is_at_end ? emulator::never : diagnostic.cycle, token); stop.reason == Reason::paused) return stop;
+    if (Stop stop = seek(is_at_end ? emulator::never : diagnostic.cycle, token); stop.reason == Reason::paused)
+        return stop;
     if (diagnostic.place) stopped_on_ = focus_ = diagnostic.place->qpu;
     return stop_for(diagnostic);
 }
@@ -117,7 +118,8 @@ Stop Session::find_last_write(const DataPlace& place, const std::stop_token& tok
     Stop stop = search_backwards({{trigger_for(place, *build_)}, false}, token);
     if (stop.reason != Reason::start) return stop;
     std::tie(present_, focus_, stopped_on_) = origin;
-    return {Reason::nothing_found, fmt::format("No QPU has written {} since the launch began", describe(place, *build_))};
+    return {Reason::nothing_found,
+            fmt::format("No QPU has written {} since the launch began", describe(place, *build_))};
 }
 
 Stop Session::search(const Search& wanted, Heading heading, const std::stop_token& token) {
@@ -125,14 +127,15 @@ Stop Session::search(const Search& wanted, Heading heading, const std::stop_toke
 }
 
 Stop Session::search_forwards(const Search& wanted, const std::stop_token& token) {
-    const std::optional<Moment> origin = stopped_on_ ? std::optional(Moment{present_.now(), *stopped_on_}) : std::nullopt;
+    const Moment origin{present_.now(), stopped_on_.value_or(0)};
     // Most searches end within a few instructions.
     for (Cycle reach = 16 * slot_clocks; !present_.has_ended(); reach = std::min(8 * reach, History::interval)) {
         if (token.stop_requested()) return stop_here(Reason::paused);
         Playback probe = present_;
         const Cycle until = std::min(present_.now() + reach, History::next_snapshot_after(present_.now()));
         for (const Event& event : events_until(until, probe, wanted)) {
-            if (event.moment <= origin && (event.trigger == nullptr || !event.trigger->fires_at_present)) continue;
+            const bool is_behind = stopped_on_ && event.moment <= origin;
+            if (is_behind && (event.trigger == nullptr || !event.trigger->fires_at_present)) continue;
             const auto hit = confirm(event, present_);
             if (!hit) continue;
             present_.advance_to(event.moment.cycle);
@@ -195,7 +198,8 @@ std::optional<Session::Hit> Session::confirm(const Event& event, Playback& playb
     const auto [cycle, qpu] = event.moment;
     const Frame frame(*build_, playback.machine(), qpu);
     const Condition always("", *build_);
-    const auto lane = (trigger->condition ? *trigger->condition : always).first_lane(frame, qpu, cycle, trigger->wants_active_lane);
+    const auto lane =
+        (trigger->condition ? *trigger->condition : always).first_lane(frame, qpu, cycle, trigger->wants_active_lane);
     if (!lane) return std::nullopt;
     return Hit{event, trigger->reason == Reason::breakpoint ? lane : std::nullopt};
 }

@@ -63,7 +63,8 @@ public:
 
     void using_vector(const Site& site, const isa::VpmSetup& setup, Direction direction) override {
         if (direction == Direction::read) return;
-        fire_for_writes<VpmPlace>(site, [&](const VpmPlace& place) { return touches(emulator::words_of(setup), place); });
+        fire_for_writes<VpmPlace>(site,
+                                  [&](const VpmPlace& place) { return touches(emulator::words_of(setup), place); });
     }
 
     void started_transfer(const Site& site, const emulator::Transfer& transfer, Cycle /*done*/) override {

@@ -60,7 +60,8 @@ void explain_semaphore(const Build& build, const emulator::Machine& machine, con
     }
     const char* verb = blockage.acquires ? "release" : "acquire";
     if (!release) {
-        wait.explanation += fmt::format("; no QPU{} that is still running can {} it", has_teams ? " of its group" : "", verb);
+        wait.explanation +=
+            fmt::format("; no QPU{} that is still running can {} it", has_teams ? " of its group" : "", verb);
         return;
     }
     const auto line = build.code.line_of(*release);

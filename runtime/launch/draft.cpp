@@ -31,7 +31,8 @@ std::string value_of(const isa::DataType& type) {
     if (type.kind == Kind::scalar) return is_float(type.scalar) ? "1.0" : std::to_string(side);
     std::vector<std::string> parts;
     if (type.kind != Kind::structure) {
-        parts.assign(type.count, value_of(type.kind == Kind::array ? type.members.at(0) : isa::DataType{.scalar = type.scalar}));
+        parts.assign(type.count,
+                     value_of(type.kind == Kind::array ? type.members.at(0) : isa::DataType{.scalar = type.scalar}));
         return fmt::format("[{}]", fmt::join(parts, ", "));
     }
     for (const isa::DataType& member : type.members) {
@@ -102,7 +103,8 @@ Draft draft_launch(const isa::Kernel& kernel, const std::filesystem::path& sourc
                 .global = fmt::to_string(fmt::join(global.begin(), global.begin() + dimensions, ", "))};
     // Room for a row of `side` for each work-item, or for a border round a picture.
     const std::uint64_t count = isa::volume(global) * (dimensions == 1 ? side : 4);
-    for (const isa::Parameter& parameter : kernel.parameters) draft.arguments.push_back(draft_argument(parameter, count));
+    for (const isa::Parameter& parameter : kernel.parameters)
+        draft.arguments.push_back(draft_argument(parameter, count));
     return draft;
 }
 
@@ -117,7 +119,8 @@ std::string to_launch_file(const Draft& draft) {
     if (!draft.arguments.empty()) text += "\n[args]\n";
     for (const auto& [name, type, value, buffer] : draft.arguments) {
         const bool has_comment = !type.empty() && type.find_first_of("\r\n") == std::string::npos;
-        text += fmt::format("{} = {}{}\n", toml_key(name), buffer ? table_of(*buffer) : value, has_comment ? "  # " + type : "");
+        text += fmt::format("{} = {}{}\n", toml_key(name), buffer ? table_of(*buffer) : value,
+                            has_comment ? "  # " + type : "");
     }
     return text;
 }

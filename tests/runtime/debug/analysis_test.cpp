@@ -32,11 +32,14 @@ TEST(Survey, ChecksWhatTheLaunchFileExpects) {
 TEST(Survey, WeighsAPassAsARunWithoutItDoes) {
     std::stop_source enough;
     std::optional<Cycle> weighed;
-    weigh_passes(*bench_build("saxpy"), [&](const PassWorth& worth) {
-        if (worth.pass != "assume-range") return;
-        weighed = worth.cycles;
-        enough.request_stop();
-    }, enough.get_token());
+    weigh_passes(
+        *bench_build("saxpy"),
+        [&](const PassWorth& worth) {
+            if (worth.pass != "assume-range") return;
+            weighed = worth.cycles;
+            enough.request_stop();
+        },
+        enough.get_token());
     const auto without = bench_build("saxpy", {.disabled_passes = {"assume-range"}});
     EXPECT_EQ(weighed, runtime::finish_launch(*without->launch).report.results.cycles);
 }
@@ -44,7 +47,9 @@ TEST(Survey, WeighsAPassAsARunWithoutItDoes) {
 TEST(Activity, AddsUpToTheResultsInDetailAndInSummary) {
     for (const int passes : {100, 12'000}) {
         Debugged debugged = assembly(fmt::format("mov r1, unif\nldi r0, {}\n:loop\nmov -, mutex\nmov t0s, r1\nldtmu0\n"
-                                                 "sub.setf r0, r0, 1\nbrr.anynz -, r:loop\nmov mutex, 0\nnop\nnop", passes), 3);
+                                                 "sub.setf r0, r0, 1\nbrr.anynz -, r:loop\nmov mutex, 0\nnop\nnop",
+                                                 passes),
+                                     3);
         debugged.session.run(forwards);
         const emulator::Results results = debugged.session.present().machine().results();
         History history(debugged.session.build().start);
@@ -77,7 +82,8 @@ TEST(Lives, ReachThePeaksThatTheCompilerCounted) {
     const LifeChart chart = chart_allocated(build->variant, build->code);
     EXPECT_EQ(std::ranges::max(chart.pressures[1].live), build->variant.peak_registers->a);
     EXPECT_EQ(std::ranges::max(chart.pressures[2].live), build->variant.peak_registers->b);
-    for (std::uint32_t row = 0; row < chart.rows.size(); ++row) ASSERT_LE(chart.total_at(row), chart.total_at(chart.peak()));
+    for (std::uint32_t row = 0; row < chart.rows.size(); ++row)
+        ASSERT_LE(chart.total_at(row), chart.total_at(chart.peak()));
 }
 
 TEST(Lives, ShowWhatOnlyMasksKeepBeforeAndAfterAllocation) {
@@ -96,7 +102,8 @@ TEST(Lives, ShowWhatOnlyMasksKeepBeforeAndAfterAllocation) {
 }
 
 TEST(Lives, MarkEverySpillAndItsReload) {
-    const auto build = make_build({.path = QPULAB_SOURCE_DIR "/kernels/cases/many_live_values.toml", .compilation = {.level = 1}});
+    const auto build =
+        make_build({.path = QPULAB_SOURCE_DIR "/kernels/cases/many_live_values.toml", .compilation = {.level = 1}});
     ASSERT_FALSE(build->variant.debug.spills.empty());
     std::size_t spills = 0;
     for (const Life& life : chart_allocated(build->variant, build->code).lives) {
@@ -113,7 +120,8 @@ TEST(Pipeline, ShowsAChangeOnlyForAPassThatRan) {
         Request request{.path = QPULAB_SOURCE_DIR "/kernels/bench/repeated_constants.toml"};
         if (!is_on) request.switch_pass("merge-constants", false);
         const auto build = make_build(request);
-        const auto pass = std::ranges::find(build->passes, "merge-constants", [](const Pass& at) { return at.description.name; });
+        const auto pass =
+            std::ranges::find(build->passes, "merge-constants", [](const Pass& at) { return at.description.name; });
         const PassEffect effect = trace_pipeline(*build)->effects.at(pass - build->passes.begin());
         EXPECT_EQ(pass->is_on, is_on);
         EXPECT_EQ(effect.count(DiffLine::Kind::added) > 0, is_on);

@@ -52,10 +52,14 @@ private:
     }
 };
 
-inline Debugged assembly(const std::string& text, int programs = 1, std::size_t history_budget = History::usual_budget) {
-    return {"k.qasm", text + "\nthrend\nnop\nnop\n",
-            fmt::format("qpus = {}\nuniforms = ['data', '$index']\nargs.data = {{ type = 'uint', count = 262144 }}", programs),
-            {}, history_budget};
+inline Debugged assembly(const std::string& text, int programs = 1,
+                         std::size_t history_budget = History::usual_budget) {
+    return {"k.qasm",
+            text + "\nthrend\nnop\nnop\n",
+            fmt::format("qpus = {}\nuniforms = ['data', '$index']\nargs.data = {{ type = 'uint', count = 262144 }}",
+                        programs),
+            {},
+            history_budget};
 }
 
 /// The variable's scalar of this name, such as `p.x`, in one lane.

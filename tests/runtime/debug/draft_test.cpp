@@ -10,7 +10,8 @@ Report run_draft(const std::filesystem::path& source) {
 }
 
 TEST(Draft, RunsTheKernelsThatItWasMadeFor) {
-    for (const std::string name : {"saxpy16", "mandelbrot", "transpose", "reduce_sum", "histogram", "sgemm_tiled", "sobel"}) {
+    for (const std::string name :
+         {"saxpy16", "mandelbrot", "transpose", "reduce_sum", "histogram", "sgemm_naive", "sobel"}) {
         EXPECT_FALSE(run_draft(QPULAB_SOURCE_DIR "/kernels/bench/" + name + ".cl").failed()) << name;
     }
 }

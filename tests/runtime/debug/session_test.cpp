@@ -66,7 +66,7 @@ TEST(Session, RunsToTheCyclesOfAPlainRunAndBackToTheStart) {
 TEST(Session, StepsBackThroughTheStatesThatItSteppedThrough) {
     for (const auto step : {&Session::step_instruction, &Session::step_line}) {
         Session session(bench_build("sgemm_tiled"));
-        session.seek(History::interval - 400);
+        session.seek(History::interval - 60);
         session.set_focus(2);
         std::vector<decltype(state_of(session.present()))> states;
         for (int count = 0; count < 30; ++count) {
@@ -181,8 +181,9 @@ TEST(Session, SaysWhyABreakpointCouldNeverFire) {
 }
 
 TEST(Session, RunsToWhereOnlyAnotherQpuGoes) {
-    Debugged debugged = assembly("sub.setf -, qpu_num, 2\nbrr.anynz -, r:end\nnop\nnop\nnop\nmov r0, 1\n:end", 4);
-    EXPECT_EQ(debugged.session.run_to(debugged.line(6), forwards).reason, Reason::step);
+    Debugged debugged =
+        assembly("mov r1, qpu_num\nsub.setf -, r1, 2\nbrr.anynz -, r:end\nnop\nnop\nnop\nmov r0, 1\n:end", 4);
+    EXPECT_EQ(debugged.session.run_to(debugged.line(7), forwards).reason, Reason::step);
     EXPECT_EQ(debugged.session.focus(), 2);
 }
 
@@ -220,7 +221,8 @@ nop
 :second
 nop
 mov -, mutex
-srel -, 3)", 2);
+srel -, 3)",
+                                 2);
     EXPECT_EQ(debugged.session.run(forwards).diagnostic.value().kind, "deadlock");
     const std::vector<Wait> waits = find_waits(debugged.session.build(), debugged.session.present().machine());
     ASSERT_EQ(waits.size(), 2);

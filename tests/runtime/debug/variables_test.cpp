@@ -11,7 +11,7 @@ TEST(Variables, AreThoseOfTheWorkItemThatMetTheCondition) {
         EXPECT_THAT(stop.message, HasSubstr("work-item (21, 17) in lane 5"));
         const Frame frame(session.build(), session.present().machine(), session.focus());
         EXPECT_EQ(value_of(frame, "cx", 5), -2.21875 + 21 * 0.0625);
-        EXPECT_EQ(value_of(frame, "x", 5), -2.21875 + 21 * 0.0625);
+        EXPECT_EQ(value_of(frame, "n", 5), 1);
         EXPECT_EQ(value_of(frame, "cy", 5), -1.21875 + 17 * 0.0625);
     }
 }
@@ -21,7 +21,8 @@ TEST(Variables, ALineIsNotHitByLanesThatAreMaskedOff) {
     int id = get_global_id(0);
     if (id == 37)
         out[id] = id * id;
-})", "global = [64]\nargs.out = { count = 64 }", {.compilation = {.level = 0}});
+})",
+                      "global = [64]\nargs.out = { count = 64 }", {.compilation = {.level = 0}});
     debugged.session.set_stops({{debugged.line(4)}}, {});
     EXPECT_EQ(debugged.session.run(forwards).lane, 5);
     const Frame frame = debugged.frame();
@@ -68,7 +69,7 @@ TEST(Variables, AreReadWhereverTheyAreSpilled) {
         EXPECT_EQ(value_of(frame, variable->name, 9), std::stoi(variable->name.substr(1)) + 9) << variable->name;
         kinds.insert(frame.storage_of(*variable, {}).value().kind);
     }
-    EXPECT_TRUE(kinds.contains(isa::Storage::Kind::vpm_row) && kinds.contains(isa::Storage::Kind::private_memory));
+    EXPECT_THAT(kinds, ::testing::IsSupersetOf({isa::Storage::Kind::file_a, isa::Storage::Kind::private_memory}));
 }
 
 }  // namespace

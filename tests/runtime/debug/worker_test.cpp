@@ -10,10 +10,12 @@ namespace {
 /// Posts a job that runs until it is interrupted, and waits for it to start.
 void occupy(Worker& worker, const std::string& tag) {
     auto started = std::make_shared<std::promise<void>>();
-    worker.post([started](const std::stop_token& token) {
-        started->set_value();
-        while (!token.stop_requested()) std::this_thread::yield();
-    }, tag);
+    worker.post(
+        [started](const std::stop_token& token) {
+            started->set_value();
+            while (!token.stop_requested()) std::this_thread::yield();
+        },
+        tag);
     started->get_future().wait();
 }
 

@@ -1,0 +1,156 @@
+#include "gui/launch_dialog.h"
+
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QScrollArea>
+#include <QSpinBox>
+
+#include "gui/model/text.h"
+#include "gui/widgets/highlighter.h"
+#include "gui/widgets/panel.h"
+#include "gui/widgets/theme.h"
+#include "runtime/launch/arguments.h"
+#include "support/files.h"
+
+namespace qpulab::gui {
+
+LaunchDialog::LaunchDialog(QWidget* parent, std::filesystem::path source, std::vector<isa::Kernel> kernels)
+    : QDialog(parent), source_(std::move(source)), kernels_(std::move(kernels)), fault_(make_note()) {
+    setWindowTitle("New Launch of " + file_name(source_));
+    QStringList names;
+    for (const isa::Kernel& kernel : kernels_) names << qt(kernel.name);
+    kernel_ = make_choice("Kernel", names, [this] { fill_form(); });
+    name_->setText(qt(source_.stem().string()) + ".toml");
+    preview_->setReadOnly(true);
+    preview_->setFont(code_font());
+    preview_->setLineWrapMode(QPlainTextEdit::NoWrap);
+    new Highlighter(preview_->document(), name_->text());
+    fault_->setWordWrap(true);
+    fault_->setStyleSheet("color: " + colours().error.name());
+
+    auto* scroller = new QScrollArea;
+    scroller->setWidget(new QWidget);
+    scroller->widget()->setLayout(form_);
+    scroller->setWidgetResizable(true);
+    scroller->setFrameShape(QFrame::NoFrame);
+    form_->addRow("Kernel", kernel_);
+    form_->addRow("Save beside it as", name_);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Cancel);
+    buttons->button(QDialogButtonBox::Save)->setText("Save and Open");
+    connect(buttons, &QDialogButtonBox::accepted, this, &LaunchDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    auto* column = new QVBoxLayout(this);
+    column->addWidget(scroller, 3);
+    column->addWidget(new QLabel("The launch file, which you can edit later:"));
+    column->addWidget(preview_, 2);
+    column->addWidget(fault_);
+    column->addWidget(buttons);
+    resize(code_width(104), 36 * row_height());
+    fill_form();
+}
+
+std::filesystem::path LaunchDialog::launch_path() const { return source_.parent_path() / name_->text().toStdString(); }
+
+void LaunchDialog::fill_form() {
+    constexpr int lasting_rows = 2;
+    while (form_->rowCount() > lasting_rows) form_->removeRow(lasting_rows);
+    draft_ = runtime::draft_launch(kernels_.at(kernel_->currentIndex()), source_.filename());
+    if (draft_.global.empty()) {
+        add_field("Programs", draft_.qpus, "1 to 12");
+        add_field("Uniforms", draft_.uniforms, "Numbers, and in quotes $index, $count or a buffer's name");
+    } else {
+        add_field("Global size", draft_.global, "Up to three sizes, as in 48, 40");
+        add_field("Local size", draft_.local, "Chosen for you, unless given");
+    }
+    add_field("Build options", draft_.options, "As in -DN=4");
+    for (runtime::Draft::Argument& argument : draft_.arguments) {
+        const QString label = qt(argument.type + (argument.type.ends_with('*') ? "" : " ") + argument.name).trimmed();
+        if (argument.buffer) {
+            add_buffer(argument, label);
+        } else {
+            add_field(label, argument.value);
+        }
+    }
+    update_preview();
+}
+
+void LaunchDialog::add_field(const QString& label, std::string& text, const QString& hint) {
+    auto* field = new QLineEdit(qt(text));
+    field->setObjectName(label);
+    field->setPlaceholderText(hint);
+    field->setToolTip(hint);
+    connect(field, &QLineEdit::textChanged, this, [this, &text](const QString& typed) {
+        text = typed.trimmed().toStdString();
+        update_preview();
+    });
+    form_->addRow(label, field);
+}
+
+void LaunchDialog::add_buffer(runtime::Draft::Argument& argument, const QString& label) {
+    runtime::Draft::Buffer& buffer = *argument.buffer;
+    auto* count = new QSpinBox;
+    count->setRange(1, static_cast<int>(runtime::max_buffer_bytes));
+    count->setValue(static_cast<int>(buffer.count));
+    count->setSuffix(" elements");
+    connect(count, &QSpinBox::valueChanged, this, [this, &buffer](int value) {
+        buffer.count = value;
+        update_preview();
+    });
+    auto* row = new QHBoxLayout;
+    row->addWidget(count, 1);
+    form_->addRow(label, row);
+    if (buffer.is_local) return;
+
+    auto* contents = new QComboBox;
+    contents->addItems({"random", "zero", "iota", "from a file…"});
+    contents->setCurrentText(qt(buffer.fill));
+    connect(contents, &QComboBox::activated, this, [this, &buffer, contents, count](int index) {
+        const QDir folder(qt(std::filesystem::absolute(source_).parent_path().string()));
+        const QString file = index + 1 == contents->count()
+                                 ? QFileDialog::getOpenFileName(this, "NumPy Array or Raw Bytes", folder.path())
+                                 : "";
+        if (index + 1 != contents->count()) buffer.fill = contents->currentText().toStdString();
+        if (file.isEmpty()) contents->setCurrentText(qt(buffer.fill));
+        buffer.file = file.isEmpty() ? "" : folder.relativeFilePath(file).toStdString();
+        count->setEnabled(file.isEmpty());
+        update_preview();
+    });
+    row->addWidget(contents, 1);
+}
+
+void LaunchDialog::update_preview() {
+    preview_->setPlainText(qt(runtime::to_launch_file(draft_)));
+    fault_->clear();
+}
+
+void LaunchDialog::check() const {
+    const runtime::LaunchFile file = runtime::parse_launch_file(runtime::to_launch_file(draft_), launch_path());
+    if (launch_path().extension() != ".toml") throw InputError("the name of a launch file ends in .toml");
+    if (!draft_.qpus.empty() || !draft_.uniforms.empty()) {
+        (void)runtime::read_assembly_arguments(file, file.qpus.value_or(1));
+        return;
+    }
+    const isa::Kernel& kernel = kernels_.at(kernel_->currentIndex());
+    if (!file.range) throw InputError("give a global size");
+    if (const auto fault = runtime::launch_fault(kernel, *file.range, {}, runtime::max_qpus)) throw InputError(*fault);
+    (void)runtime::read_arguments(file, kernel);
+}
+
+void LaunchDialog::accept() {
+    try {
+        check();
+        std::error_code ignored;
+        if (std::filesystem::exists(launch_path(), ignored) &&
+            QMessageBox::question(this, "qpulab", "There is a file of that name already. Replace it?") !=
+                QMessageBox::Yes) {
+            return;
+        }
+        write_file(launch_path(), runtime::to_launch_file(draft_));
+        QDialog::accept();
+    } catch (const InputError& error) {
+        fault_->setText(reason_of(error));
+    }
+}
+
+}  // namespace qpulab::gui
