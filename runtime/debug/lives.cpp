@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "runtime/profile/ranges.h"
 #include "runtime/profile/register_use.h"
@@ -21,8 +20,21 @@ constexpr std::uint32_t rows_between_lives = 1;
 class MarkFinder {
 public:
     MarkFinder(const isa::Variant& variant, const std::map<Storage, std::uint32_t>& columns)
-        : variant_(variant), columns_(columns), spills_(variant.debug.spills.begin(), variant.debug.spills.end()) {
+        : variant_(variant), columns_(columns) {
         for (const std::uint64_t word : variant.code) uses_.push_back(profile::registers_used(isa::decode(word)));
+        // Where a block starts just after a spill, many slots come to life. The spill's is that of the value which was
+        // last in a register.
+        std::map<std::uint32_t, std::uint32_t> latest_in_register;
+        for (const std::uint32_t row : variant.debug.spills) latest_in_register[row] = 0;
+        for (const isa::LiveRange& range : variant.debug.live_ranges) {
+            for (const auto& [stay, only_for_masks] : range.segments) {
+                const auto spill = latest_in_register.find(stay.begin - 1);
+                if (spill == latest_in_register.end() || profile::register_number(stay.storage)) continue;
+                const std::uint32_t until = in_register_until(range, stay.begin);
+                if (until >= spill->second) spilled_to_[spill->first] = stay.storage;
+                spill->second = std::max(spill->second, until);
+            }
+        }
     }
 
     [[nodiscard]] std::vector<Life::Mark> marks_of(const isa::LiveRange& range) const {
@@ -56,8 +68,19 @@ private:
         const std::uint32_t column = columns_.at(stay.storage);
         const std::uint32_t last = stay.end - 1;
         const auto is_marked = [&](const Life::Mark& mark) { return mark.row == last && mark.kind == Kind::reload; };
-        if (spills_.contains(stay.begin - 1)) marks.push_back({stay.begin - 1, column, Kind::spill});
+        const auto spill = spilled_to_.find(stay.begin - 1);
+        if (spill != spilled_to_.end() && spill->second == stay.storage)
+            marks.push_back({spill->first, column, Kind::spill});
         if (reads_vpm(last) && std::ranges::none_of(marks, is_marked)) marks.push_back({last, column, Kind::reload});
+    }
+
+    static std::uint32_t in_register_until(const isa::LiveRange& range, std::uint32_t row) {
+        std::uint32_t until = 0;
+        for (const auto& [stay, only_for_masks] : range.segments) {
+            if (stay.begin < row && profile::register_number(stay.storage))
+                until = std::max(until, std::min(stay.end, row));
+        }
+        return until;
     }
 
     static bool is_in(const isa::LiveRange& range, std::uint32_t row, auto accepts) {
@@ -73,7 +96,7 @@ private:
 
     const isa::Variant& variant_;
     const std::map<Storage, std::uint32_t>& columns_;
-    std::set<std::uint32_t> spills_;
+    std::map<std::uint32_t, Storage> spilled_to_;  ///< By row.
     std::vector<profile::RegisterUse> uses_;
 };
 

@@ -19,9 +19,14 @@ Driver::Driver(const QString& path, QSettings* settings) : window({}, settings) 
     settle();
 }
 
+/// A dock behind another's tab is moved out of the window.
+bool Driver::can_see(const QWidget& widget) const {
+    return widget.isVisible() && window.rect().contains(widget.mapTo(&window, widget.rect().center()));
+}
+
 QWidget& Driver::find_widget(const QString& name) const {
     for (QWidget* widget : window.findChildren<QWidget*>(name)) {
-        if (!widget->visibleRegion().isEmpty()) return *widget;
+        if (can_see(*widget)) return *widget;
     }
     throw std::runtime_error("nothing called '" + name.toStdString() + "' can be seen");
 }

@@ -25,6 +25,8 @@ public:
         return dynamic_cast<Widget&>(find_widget(name));
     }
 
+    [[nodiscard]] bool can_see(const QWidget& widget) const;
+
     void settle();
     void press(QKeyCombination key);
     void click(QWidget& widget, QPoint point = {});

@@ -110,7 +110,7 @@ void WindowTest::draws_every_panel_with_and_without_a_build() {
             user.window.workspaces().present(dock);
             user.settle();
             QWidget& panel = *user.window.workspaces()[dock].widget();
-            QVERIFY2(!panel.visibleRegion().isEmpty(), qPrintable(user.window.workspaces()[dock].objectName()));
+            QVERIFY2(user.can_see(panel), qPrintable(user.window.workspaces()[dock].objectName()));
             const QImage picture = panel.grab().toImage().convertToFormat(QImage::Format_Grayscale8);
             QVERIFY(*std::min_element(picture.constBits(), picture.constBits() + picture.width() * picture.height()) <
                     160);

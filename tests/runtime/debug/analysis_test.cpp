@@ -105,12 +105,19 @@ TEST(Lives, MarkEverySpillAndItsReload) {
     const auto build =
         make_build({.path = QPULAB_SOURCE_DIR "/kernels/cases/many_live_values.toml", .compilation = {.level = 1}});
     ASSERT_FALSE(build->variant.debug.spills.empty());
-    std::size_t spills = 0;
+    std::vector<std::uint32_t> spills;
+    std::size_t reloads = 0;
     for (const Life& life : chart_allocated(build->variant, build->code).lives) {
-        spills += life.count(MarkKind::spill);
-        EXPECT_TRUE(life.count(MarkKind::spill) == 0 || life.count(MarkKind::reload) > 0) << life.value;
+        for (const auto& [row, column, kind] : life.marks) {
+            if (kind == MarkKind::spill) spills.push_back(row);
+            if (kind != MarkKind::reload) continue;
+            ++reloads;
+            EXPECT_THAT(build->code.rows()[row].text, HasSubstr(", vpm"));
+        }
     }
-    EXPECT_EQ(spills, build->variant.debug.spills.size());
+    std::ranges::sort(spills);
+    EXPECT_EQ(spills, build->variant.debug.spills);
+    EXPECT_GE(reloads, spills.size());
     const LifeChart before = trace_pipeline(*build)->unallocated;
     EXPECT_GT(before.total_at(before.peak()), before.pressures[0].limit);
 }
