@@ -116,12 +116,12 @@ void scroll(benchmark::State& state, const char* name, Dock dock) {
 BENCHMARK(long_run)->Iterations(1)->Unit(benchmark::kSecond);
 BENCHMARK_CAPTURE(scroll, assembly, "assembly", Dock::assembly)
     ->Arg(20)
-    ->Arg(1500)
+    ->Arg(1700)
     ->Iterations(500)
     ->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(scroll, lives, "lives", Dock::lives)
     ->Arg(20)
-    ->Arg(1500)
+    ->Arg(1700)
     ->Iterations(500)
     ->Unit(benchmark::kMillisecond);
 
