@@ -71,16 +71,17 @@ const Step* plain_float(const Step* step, Registers& registers, Runner& runner) 
     const Lanes& a = step->a.in(registers);
     const Lanes& b = step->b.in(registers);
     Lanes& target = step->target.in(registers);
-    std::array<Words, lane_count / vector_lanes> results;
+    constexpr unsigned parts = lane_count / vector_lanes;
+    Words results[parts];  // The constructor of a std::array is not compiled for the vectors' instruction set.
     Words largest = hn::Zero(words);
 #pragma GCC unroll 4
-    for (unsigned part = 0; part < results.size(); ++part) {
+    for (unsigned part = 0; part < parts; ++part) {
         results[part] = on_host(op, load(a, part * vector_lanes), load(b, part * vector_lanes));
         largest = hn::Max(largest, magnitude(results[part]));
     }
     if (HWY_UNLIKELY(!all_ordinary(largest))) return routine<alu<op, false, false> >(step, registers, runner);
 #pragma GCC unroll 4
-    for (unsigned part = 0; part < results.size(); ++part) store(results[part], target, part * vector_lanes);
+    for (unsigned part = 0; part < parts; ++part) store(results[part], target, part * vector_lanes);
     return go_on(step, registers, runner);
 }
 
