@@ -15,12 +15,21 @@
 
 namespace qpulab::gui {
 
-LaunchDialog::LaunchDialog(QWidget* parent, std::filesystem::path source, std::vector<isa::Kernel> kernels)
-    : QDialog(parent), source_(std::move(source)), kernels_(std::move(kernels)), fault_(make_note()) {
+LaunchDialog::Reading LaunchDialog::read(const std::filesystem::path& source, const std::string& options) {
+    try {
+        return {options, runtime::read_kernels(source, options)};
+    } catch (const std::exception& error) {
+        return {options, {}, reason_of(error)};
+    }
+}
+
+LaunchDialog::LaunchDialog(QWidget* parent, std::filesystem::path source, Reading reading)
+    : QDialog(parent), source_(std::move(source)), fault_(make_note()) {
     setWindowTitle("New Launch of " + file_name(source_));
-    QStringList names;
-    for (const isa::Kernel& kernel : kernels_) names << qt(kernel.name);
-    kernel_ = make_choice("Kernel", names, [this] { fill_form(); });
+    kernel_ = make_choice("Kernel", {}, [this] { fill_form(); });
+    options_->setObjectName("Build options");
+    options_->setPlaceholderText("As in -DN=4");
+    connect(options_, &QLineEdit::editingFinished, this, &LaunchDialog::apply_options);
     name_->setText(qt(source_.stem().string()) + ".toml");
     preview_->setReadOnly(true);
     preview_->setFont(code_font());
@@ -34,6 +43,7 @@ LaunchDialog::LaunchDialog(QWidget* parent, std::filesystem::path source, std::v
     scroller->widget()->setLayout(form_);
     scroller->setWidgetResizable(true);
     scroller->setFrameShape(QFrame::NoFrame);
+    form_->addRow("Build options", options_);
     form_->addRow("Kernel", kernel_);
     form_->addRow("Save beside it as", name_);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Cancel);
@@ -46,16 +56,48 @@ LaunchDialog::LaunchDialog(QWidget* parent, std::filesystem::path source, std::v
     column->addWidget(preview_, 2);
     column->addWidget(fault_);
     column->addWidget(buttons);
-    resize(code_width(104), 36 * row_height());
+    resize(code_width(104), 42 * row_height());
+    take(std::move(reading));
+}
+
+void LaunchDialog::take(Reading reading) {
+    reading_ = std::move(reading);
+    options_->setText(qt(reading_.options));
+    kernel_->clear();
+    for (const isa::Kernel& kernel : reading_.kernels) kernel_->addItem(qt(kernel.name));
     fill_form();
+}
+
+bool LaunchDialog::apply_options() {
+    const std::string options = options_->text().trimmed().toStdString();
+    if (options == reading_.options) return false;
+    Reading reading = read(source_, options);
+    // What has been filled in is kept, if it still fits.
+    const auto signature = [](const isa::Kernel& kernel) { return std::tie(kernel.name, kernel.parameters); };
+    const bool still_fits =
+        !reading.kernels.empty() && std::ranges::equal(reading.kernels, reading_.kernels, {}, signature, signature);
+    if (!still_fits) {
+        take(std::move(reading));
+        return true;
+    }
+    reading_ = std::move(reading);
+    draft_.options = options;
+    update_preview();
+    return false;
 }
 
 std::filesystem::path LaunchDialog::launch_path() const { return source_.parent_path() / name_->text().toStdString(); }
 
 void LaunchDialog::fill_form() {
-    constexpr int lasting_rows = 2;
+    constexpr int lasting_rows = 3;
     while (form_->rowCount() > lasting_rows) form_->removeRow(lasting_rows);
-    draft_ = runtime::draft_launch(kernels_.at(kernel_->currentIndex()), source_.filename());
+    if (reading_.kernels.empty()) {
+        preview_->clear();
+        return fault_->setText("It does not build: " + reading_.fault +
+                               ". Give the options that it needs, or cancel to edit it.");
+    }
+    draft_ = runtime::draft_launch(reading_.kernels.at(kernel_->currentIndex()), source_.filename());
+    draft_.options = reading_.options;
     if (draft_.global.empty()) {
         add_field("Programs", draft_.qpus, "1 to 12");
         add_field("Uniforms", draft_.uniforms, "Numbers, and in quotes $index, $count or a buffer's name");
@@ -63,7 +105,6 @@ void LaunchDialog::fill_form() {
         add_field("Global size", draft_.global, "Up to three sizes, as in 48, 40");
         add_field("Local size", draft_.local, "Chosen for you, unless given");
     }
-    add_field("Build options", draft_.options, "As in -DN=4");
     for (runtime::Draft::Argument& argument : draft_.arguments) {
         const QString label = qt(argument.type + (argument.type.ends_with('*') ? "" : " ") + argument.name).trimmed();
         if (argument.buffer) {
@@ -131,13 +172,14 @@ void LaunchDialog::check() const {
         (void)runtime::read_assembly_arguments(file, file.qpus.value_or(1));
         return;
     }
-    const isa::Kernel& kernel = kernels_.at(kernel_->currentIndex());
+    const isa::Kernel& kernel = reading_.kernels.at(kernel_->currentIndex());
     if (!file.range) throw InputError("give a global size");
     if (const auto fault = runtime::launch_fault(kernel, *file.range, {}, runtime::max_qpus)) throw InputError(*fault);
     (void)runtime::read_arguments(file, kernel);
 }
 
 void LaunchDialog::accept() {
+    if (apply_options() || reading_.kernels.empty()) return;
     try {
         check();
         std::error_code ignored;

@@ -116,7 +116,7 @@ void MainWindow::add_file_menu(QToolBar& bar) {
         if (!models_.project.request() || !source_->save_all()) return;
         const debug::Request& request = *models_.project.request();
         // It stands in for a program that did not compile, and so has no launch file yet.
-        if (request.launch_text) return ask_for_launch(request.launch_file().source);
+        if (request.launch_text) return ask_for_launch(request.launch_file().source, true);
         models_.project.rebuild(request);
     });
     build->setShortcuts({QKeySequence::Save, Qt::CTRL | Qt::Key_B, Qt::Key_F7});
@@ -216,7 +216,7 @@ void MainWindow::browse() {
 void MainWindow::open(const QString& path) {
     if (!source_->may_close()) return;
     if (const auto launch = debug::launch_for(path.toStdString())) return open_launch(*launch);
-    ask_for_launch(path.toStdString());
+    ask_for_launch(path.toStdString(), false);
 }
 
 void MainWindow::open_launch(const std::filesystem::path& path, std::optional<std::string> text) {
@@ -237,25 +237,20 @@ void MainWindow::open(const debug::Request& request) {
     settings_->setValue("recent", recent.mid(0, most_recent_files));
 }
 
-/// A program that does not compile is opened all the same, so that its errors can be seen and mended.
-void MainWindow::ask_for_launch(const std::filesystem::path& source) {
+/// A program that does not compile can be opened all the same, so that its errors can be seen and mended.
+void MainWindow::ask_for_launch(const std::filesystem::path& source, bool is_being_mended) {
+    const auto ask = [this, source, is_being_mended](const LaunchDialog::Reading& reading) {
+        if (!reading.kernels.empty() || (!is_being_mended && QFileInfo::exists(qt(source.string())))) {
+            LaunchDialog dialog(this, source, reading);
+            if (dialog.exec() == QDialog::Accepted) return open_launch(dialog.launch_path());
+        }
+        if (reading.kernels.empty() && is_being_mended) return models_.project.rebuild(*models_.project.request());
+        if (reading.kernels.empty()) open_launch(source, runtime::to_launch_file({.source = source.filename()}));
+    };
     reader_.post(
-        [this, source](const std::stop_token&) {
-            std::vector<isa::Kernel> kernels;
-            try {
-                kernels = runtime::read_kernels(source);
-            } catch (const std::exception&) {
-                kernels.clear();
-            }
+        [this, source, ask](const std::stop_token&) {
             QMetaObject::invokeMethod(
-                this,
-                [this, source, kernels] {
-                    if (kernels.empty())
-                        return open_launch(source, runtime::to_launch_file({.source = source.filename()}));
-                    LaunchDialog dialog(this, source, kernels);
-                    if (dialog.exec() == QDialog::Accepted) open_launch(dialog.launch_path());
-                },
-                Qt::QueuedConnection);
+                this, [ask, reading = LaunchDialog::read(source, "")] { ask(reading); }, Qt::QueuedConnection);
         },
         "read");
 }

@@ -37,7 +37,7 @@ private:
     void follow_problems();
     void show_welcome();
     void browse();
-    void ask_for_launch(const std::filesystem::path& source);
+    void ask_for_launch(const std::filesystem::path& source, bool is_being_mended);
     void open_launch(const std::filesystem::path& path, std::optional<std::string> text = {});
     [[nodiscard]] QStringList recent_files() const;
 

@@ -138,7 +138,7 @@ void BaselinePanel::refresh() {
         return figures_->show_nothing(
             "Pin this build. Then edit the source or untick a pass, and see here what changes.");
     if (!both[1].survey) return figures_->show_nothing("Waiting for this build to run…");
-    figures_->show_rows({"", "Baseline", "This build", "Change"}, compare(*both[0].survey, *both[1].survey));
+    figures_->show_rows({"", "Baseline", "This build", "   Change"}, compare(*both[0].survey, *both[1].survey));
 }
 
 }  // namespace qpulab::gui

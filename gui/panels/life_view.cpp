@@ -177,6 +177,7 @@ void LifeView::paint_across(QPainter& painter, int first, int last) {
     const auto middle_of = [&](std::int64_t row) {
         return QRectF(row_box(static_cast<int>(std::clamp<std::int64_t>(row, first - 1, last + 1)))).center().y();
     };
+    const auto opacity_of = [&](const Life& life) { return chosen_ == nullptr || &life == chosen_ ? 1 : 0.4; };
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
     for (const Life& life : chart_->lives) {
@@ -184,7 +185,7 @@ void LifeView::paint_across(QPainter& painter, int first, int last) {
             if (std::int64_t{end} <= first || std::int64_t{begin} > last + 1) continue;
             const QRectF bar(QPointF(column_lefts_[column] + 3, middle_of(std::int64_t{begin} - 1)),
                              QPointF(column_lefts_[column] + life_column_width - 3, middle_of(std::int64_t{end} - 1)));
-            painter.setOpacity(chosen_ == nullptr || &life == chosen_ ? 1 : 0.4);
+            painter.setOpacity(opacity_of(life));
             draw_life_bar(painter, &life == chosen_ ? bar.adjusted(-2, 0, 2, 0) : bar, colour_of_column(column),
                           only_for_masks);
         }
@@ -192,7 +193,7 @@ void LifeView::paint_across(QPainter& painter, int first, int last) {
     for (const Life& life : chart_->lives) {
         for (const auto& [row, column, kind] : life.marks) {
             if (std::int64_t{row} < first || std::int64_t{row} > last) continue;
-            painter.setOpacity(chosen_ == nullptr || &life == chosen_ ? 1 : 0.4);
+            painter.setOpacity(opacity_of(life));
             const double shift = kind == MarkKind::use ? -3 : kind == MarkKind::definition ? 3 : 0;
             draw_life_mark(painter, {column_lefts_[column] + life_column_width / 2.0, middle_of(row) + shift}, kind);
         }

@@ -32,7 +32,7 @@ std::vector<Cell> cells_of_qpu(const Present& present, unsigned index) {
     if (const auto& first = frame.lanes().front().item) {
         const auto active = std::ranges::count_if(frame.lanes(), &debug::Frame::Lane::is_active);
         const QString item = qt(debug::format_item(*present.build, *first));
-        cells[4] = {.text = item,
+        cells[4] = {.text = "  " + item,
                     .tip = QString("Lane 0 holds work-item %1\n%2 of 16 lanes are active").arg(item).arg(active)};
     }
     return cells;
@@ -51,10 +51,11 @@ QpusPanel::QpusPanel(Models& models) : debugger_(models.debugger) {
 void QpusPanel::refresh() {
     if (!debugger_.present()) return table_->show_nothing("Nothing is loaded.");
     std::vector<std::vector<Cell>> rows;
+    rows.reserve(emulator::qpu_count);
     for (unsigned qpu = 0; qpu < emulator::qpu_count; ++qpu) rows.push_back(cells_of_qpu(*debugger_.present(), qpu));
     for (Cell& cell : rows[debugger_.focus()]) cell.paper = colours().present;
     rows[debugger_.focus()].front().text += " ▸";
-    table_->show_rows({"QPU", "State", "At", "Line", "Item"}, std::move(rows));
+    table_->show_rows({"QPU", "State", "At", "Line", "  Item"}, std::move(rows));
 }
 
 }  // namespace qpulab::gui

@@ -7,6 +7,7 @@ qpulab_library(debug
         caches.cpp
         code_map.cpp
         condition.cpp
+        diff.cpp
         frame.cpp
         history.cpp
         lives.cpp

@@ -8,22 +8,10 @@
 #include <vector>
 
 #include "runtime/debug/build.h"
+#include "runtime/debug/diff.h"
 #include "runtime/debug/lives.h"
 
 namespace qpulab::debug {
-
-struct DiffLine {
-    enum class Kind : std::uint8_t { same, removed, added };
-
-    Kind kind = Kind::same;
-    std::string text;
-
-    bool operator==(const DiffLine&) const = default;
-};
-
-/// LLVM numbers its values afresh each time it prints, so lines of its IR that differ only in those count as the same.
-[[nodiscard]] std::vector<DiffLine> diff_ir(const std::string& before, const std::string& after,
-                                            compiler::Language language);
 
 struct PassEffect {
     /// From the IR before to the IR after, without debug information. None for a choice that `select` makes.

@@ -131,7 +131,7 @@ std::string describe_memory(const MemoryPlace& place, const Build& build) {
     const std::uint32_t stride = buffer == nullptr ? 0 : buffer->element.size;
     if (stride != 0 && place.offset == 0 && place.size == buffer->size) return place.buffer;
     if (stride != 0 && place.offset % stride + place.size <= stride) {
-        const std::string element = fmt::format("{}[{}]", place.buffer, place.offset / stride);
+        std::string element = fmt::format("{}[{}]", place.buffer, place.offset / stride);
         if (place.size == stride) return element;
         for (const auto& [offset, type, path] : runtime::components_of(buffer->element)) {
             if (offset == place.offset % stride && runtime::size_of(type) == place.size) return element + path;

@@ -87,6 +87,9 @@ void WindowTest::makes_a_launch_file_for_a_bare_kernel() {
     const testing::ScratchFolder folder;
     Driver user;
     on_dialog([](QDialog& dialog) {
+        QVERIFY(dialog.findChild<QLineEdit*>("Global size") == nullptr);
+        QTest::keyClicks(dialog.findChild<QLineEdit*>("Build options"), "-DT=int");
+        click_button(dialog, QDialogButtonBox::Save);
         auto* size = dialog.findChild<QLineEdit*>("Global size");
         QTest::keyClicks(size, "x");
         click_button(dialog, QDialogButtonBox::Save);
@@ -94,7 +97,7 @@ void WindowTest::makes_a_launch_file_for_a_bare_kernel() {
         QTest::keyClicks(size, "\b0");
         click_button(dialog, QDialogButtonBox::Save);
     });
-    user.window.open(qt(folder.write("bare.cl", doubling)));
+    user.window.open(qt(folder.write("bare.cl", "typedef T number;\n" + doubling)));
     QTRY_VERIFY_WITH_TIMEOUT(user.window.models().project.findings().survey, 60'000);
     QVERIFY(qt(read_file(folder.path("bare.toml"))).contains("global = [640]"));
     QVERIFY(user.label("run").contains(cycles_by_command({folder.path("bare.toml")})));

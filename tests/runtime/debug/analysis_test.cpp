@@ -1,4 +1,4 @@
-#include <numeric>
+#include <random>
 
 #include "runtime/debug/activity.h"
 #include "runtime/debug/messages.h"
@@ -143,6 +143,34 @@ TEST(Pipeline, DiffIgnoresRenumberingAndDebugInformation) {
                         "  %1 = mul i32 %0, 3, !dbg !9\n  ret void\n", compiler::Language::llvm_ir),
                 ElementsAre(DiffLine{removed, "  %1 = add i32 %0, 0"}, DiffLine{same, "  %1 = mul i32 %0, 3"},
                             DiffLine{added, "  ret void"}));
+}
+
+TEST(Pipeline, DiffGivesBackBothSidesAndKeepsAllThatItCan) {
+    std::mt19937 random(1);
+    for (int trial = 0; trial < 300; ++trial) {
+        std::array<std::string, 2> sides;
+        for (std::string& side : sides) {
+            for (auto length = random() % 12; length > 0; --length)
+                side += {static_cast<char>('a' + random() % 4), '\n'};
+        }
+        std::array<std::string, 2> rebuilt;
+        int kept = 0;
+        for (const auto& [kind, text] : diff_ir(sides[0], sides[1], compiler::Language::machine_ir)) {
+            if (kind != DiffLine::Kind::added) rebuilt[0] += text + '\n';
+            if (kind != DiffLine::Kind::removed) rebuilt[1] += text + '\n';
+            kept += kind == DiffLine::Kind::same ? 1 : 0;
+        }
+        ASSERT_EQ(rebuilt, sides);
+        std::array<std::array<int, 13>, 13> longest{};
+        for (std::size_t x = 0; x < sides[0].size() / 2; ++x) {
+            for (std::size_t y = 0; y < sides[1].size() / 2; ++y) {
+                longest[x + 1][y + 1] = sides[0][2 * x] == sides[1][2 * y]
+                                            ? longest[x][y] + 1
+                                            : std::max(longest[x][y + 1], longest[x + 1][y]);
+            }
+        }
+        ASSERT_EQ(kept, longest[sides[0].size() / 2][sides[1].size() / 2]);
+    }
 }
 
 TEST(Messages, KeepTheirPositions) {

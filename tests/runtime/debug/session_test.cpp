@@ -49,8 +49,8 @@ nop
 nop)";
 
 auto state_of(const Playback& playback) {
-    std::vector<emulator::QpuView> qpus;
-    for (unsigned qpu = 0; qpu < emulator::qpu_count; ++qpu) qpus.push_back(playback.machine().qpu(qpu));
+    std::vector<emulator::QpuView> qpus(emulator::qpu_count);
+    for (unsigned qpu = 0; qpu < emulator::qpu_count; ++qpu) qpus[qpu] = playback.machine().qpu(qpu);
     return std::tuple(playback.now(), qpus, playback.machine().results());
 }
 
