@@ -33,7 +33,8 @@ add_library(qpulab_middle OBJECT
     pair_rows.cpp
     polynomial.cpp
     printf.cpp
-    chosen_variables.cpp)
+    chosen_variables.cpp
+    spin_loops.cpp)
 target_link_libraries(qpulab_middle PRIVATE qpulab_isa qpulab_llvm fmt::fmt)
 target_compile_options(qpulab_middle PRIVATE -O1)
 set_target_properties(qpulab_middle PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)

@@ -21,6 +21,7 @@
 #include "compiler/middle/pair_rows.h"
 #include "compiler/middle/passes.h"
 #include "compiler/middle/ranges.h"
+#include "compiler/middle/spin_loops.h"
 #include "compiler/middle/target_costs.h"
 #include "compiler/middle/work_items.h"
 #include "compiler/pass_descriptions.h"
@@ -59,6 +60,8 @@ constexpr std::array optimising_passes{
          [](Job& job) {
              if (copy_changed_structs(job.kernel)) run_llvm_passes(job.kernel, "sroa<modify-cfg>");
          }},
+    Pass{required("prepare-locks", "Keeps every try for a spin lock in its loop, and makes its release atomic"), "",
+         [](Job& job) { prepare_spin_loops(job.kernel); }},
     Pass{from_level(1, "simplify", "Folds constants, shares common expressions and simplifies branches"),
          "simplifycfg,early-cse<memssa>," COMBINE ",correlated-propagation,simplifycfg,reassociate"},
     Pass{from_level(1, "simplify-loops", "Rotates loops, hoists what does not change, and simplifies counters"),
@@ -149,7 +152,9 @@ constexpr std::array legalising_passes{
     Pass{required("legalise-control", "Gives every loop one entry, one latch and exits of its own"), "",
          [](Job& job) {
              tidy_blocks(job.kernel);
-             run_llvm_passes(job.kernel, "mergereturn,fix-irreducible,loop-simplify,lcssa");
+             run_llvm_passes(job.kernel, "mergereturn,fix-irreducible,loop-simplify");
+             if (job.tiling != isa::Tiling::items) enclose_releases(job.kernel, job.remark);
+             run_llvm_passes(job.kernel, "loop-simplify,lcssa");
              finish(job.kernel);
          }},
     Pass{from_level(1, "short-products", "Finds the factors that fit the 24-bit multiplier"), "",
