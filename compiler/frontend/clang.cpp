@@ -9,6 +9,7 @@
 #include <array>
 
 #include "compiler/builtins/embedded.h"
+#include "compiler/frontend/builtin_calls.h"
 #include "compiler/frontend/readers.h"
 #include "support/error.h"
 
@@ -76,6 +77,20 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_with(std::span<const compi
     return overlay;
 }
 
+class EmitModule : public clang::EmitLLVMOnlyAction {
+public:
+    using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+
+private:
+    void ExecuteAction() override {
+        clang::CompilerInstance& clang = getCompilerInstance();
+        clang.createSema(getTranslationUnitKind(), nullptr);
+        keep_overloaded_builtins(clang.getSema());
+        EmitLLVMOnlyAction::ExecuteAction();
+        refuse_wide_atomics(clang.getSema());
+    }
+};
+
 bool configure(clang::CompilerInstance& clang, const std::vector<std::string>& arguments,
                clang::DiagnosticConsumer& printer) {
     std::vector<const char*> words(fixed_arguments.begin(), fixed_arguments.end());
@@ -94,7 +109,7 @@ std::unique_ptr<llvm::Module> run_clang(const compiler::Source& source, const st
     llvm::raw_string_ostream stream(messages);
     clang::TextDiagnosticPrinter printer(stream, new clang::DiagnosticOptions);
     clang::CompilerInstance clang;
-    clang::EmitLLVMOnlyAction action(&context);
+    EmitModule action(&context);
 
     std::unique_ptr<llvm::Module> module;
     if (configure(clang, arguments, printer)) {

@@ -44,5 +44,25 @@ TEST(Control, SwitchesOnEveryWidthAndJumpsIntoLoops) {
                             args.out = { count = 100 })"});
 }
 
+TEST(Calls, AProgramsOwnOverloadsStandBesideTheBuiltIns) {
+    expect_matches_pocl(KernelText{R"(
+        #define OVERLOAD __attribute__((overloadable))
+        typedef struct { int low, high; } Span;
+        float OVERLOAD dot(float8 a, float8 b) { return dot(a.lo, b.lo) + dot(a.hi, b.hi); }
+        int OVERLOAD clamp(int x, Span span);
+        int OVERLOAD clamp(int x) { return clamp(x, (Span){-9, 99}); }
+        int OVERLOAD clamp(int x, Span span) { return clamp(x, span.low, span.high); }
+        void OVERLOAD atomic_add(volatile global float* p, float x) { *p += x; }
+        kernel void k(global const int* in, global int* out, global float* sums) {
+            const int i = get_global_id(0);
+            atomic_add(out + i, clamp(in[i]));
+            atomic_add(sums + i, dot(convert_float8(vload8(i, in)), (float8)2));
+        })",
+                                   R"(global = [20]
+                            args.in = { count = 160, fill = "random", min = -200, max = 200 }
+                            args.out = { count = 20, fill = "random", min = 0, max = 9 }
+                            args.sums = { count = 20 })"});
+}
+
 }  // namespace
 }  // namespace qpulab::testing

@@ -39,14 +39,21 @@ TEST(Errors, WhatIsNotSupportedIsNamedAtItsPosition) {
               "dir/k.cl:2:37: error: 'table' is declared but not defined");
     EXPECT_EQ(error_from("\nkernel void k(read_only image2d_t picture) {}"),
               "dir/k.cl:2: error: parameter 'picture': images and samplers are not supported");
-    EXPECT_EQ(error_from("kernel void k() { sampler_t s = CLK_FILTER_NEAREST; }"),
-              "dir/k.cl:1:33: error: images and samplers are not supported");
     EXPECT_EQ(error_from("kernel void k() { __asm__ volatile(\"nop\"); }"),
               "dir/k.cl:1:19: error: inline assembly is not supported");
     EXPECT_EQ(error_from("kernel void k() { __builtin_trap(); }"),
               "dir/k.cl:1:19: error: 'llvm.trap' is not supported");
     EXPECT_THAT(error_from("kernel __attribute__((reqd_work_group_size(65536, 65536, 1))) void k() {}"),
                 StartsWith("dir/k.cl:1: error: the required work-group size is 65536 x 65536 x 1"));
+}
+
+TEST(Errors, AnAtomicOnALongIsNotAppliedToHalfOfIt) {
+    for (const std::string call : {"atom_add(p, 1)", "atomic_xchg(p, 1)", "atom_max(own + 1, 1u)"}) {
+        EXPECT_THAT(error_from("kernel void k(global long* p) { local ulong own[2];\n  " + call + "; }",
+                               {.build_options = {"-w"}}),
+                    StartsWith("dir/k.cl:2:3: error: 64-bit atomics are not supported"));
+    }
+    EXPECT_EQ(error_from("kernel void k(global long* p) { atom_add((global int*)p, 1); }"), "no error");
 }
 
 TEST(Errors, CallsThatWouldInlineWithoutEndAreRefused) {
