@@ -17,7 +17,8 @@ add_subdirectory(mir)
 add_subdirectory(passes)
 add_subdirectory(regalloc)
 add_subdirectory(emit)
-target_sources(qpulab_compiler PRIVATE compiler.cpp kernel_interface.cpp machine_passes.cpp pass_manager.cpp trace.cpp)
+target_sources(qpulab_compiler PRIVATE
+    compiler.cpp deep_stack.cpp kernel_interface.cpp machine_passes.cpp pass_manager.cpp trace.cpp)
 
 # qpulab::plugin is all that a plugin builds against: the public headers, and nothing else of the tree.
 foreach(header compiler/plugin.h compiler/mir/definitions.h compiler/mir/function.h compiler/mir/instruction.h

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "compiler/deep_stack.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/middle/pipeline.h"
 #include "compiler/mir/parse.h"
@@ -137,34 +138,43 @@ private:
     std::string warnings_;
 };
 
+template <typename Make>
+auto compile_with(const Source& source, const Options& options, Make&& make) {
+    return on_deep_stack([&] {
+        Compilation compilation(source, options);
+        return compilation.finish(make(compilation));
+    });
+}
+
 template <typename Run>
 Compiled<std::string> print_after_running(const Source& source, const Options& options, Run&& run) {
-    Compilation compilation(source, options);
-    std::string text;
-    compilation.for_each_function([&](mir::Function& function) {
-        run(compilation.passes(), function);
-        text += (text.empty() ? "" : "\n") + mir::print(function);
+    return compile_with(source, options, [&](Compilation& compilation) {
+        std::string text;
+        compilation.for_each_function([&](mir::Function& function) {
+            run(compilation.passes(), function);
+            text += (text.empty() ? "" : "\n") + mir::print(function);
+        });
+        return text;
     });
-    return compilation.finish(std::move(text));
 }
 
 }  // namespace
 
 Compiled<isa::Program> compile(const Source& source, const Options& options) {
-    Compilation compilation(source, options);
-    isa::Program program;
-    compilation.for_each_function([&](mir::Function& function) {
-        if (program.kernels.empty() || program.kernels.back().name != function.kernel.name) {
-            program.kernels.push_back(function.kernel);
-        }
-        program.kernels.back().variants.push_back(compilation.passes().generate_code(std::move(function)));
+    return compile_with(source, options, [](Compilation& compilation) {
+        isa::Program program;
+        compilation.for_each_function([&](mir::Function& function) {
+            if (program.kernels.empty() || program.kernels.back().name != function.kernel.name) {
+                program.kernels.push_back(function.kernel);
+            }
+            program.kernels.back().variants.push_back(compilation.passes().generate_code(std::move(function)));
+        });
+        return program;
     });
-    return compilation.finish(std::move(program));
 }
 
 Compiled<std::string> compile_to_llvm_ir(const Source& source, const Options& options) {
-    Compilation compilation(source, options);
-    return compilation.finish(compilation.llvm_ir());
+    return compile_with(source, options, [](Compilation& compilation) { return compilation.llvm_ir(); });
 }
 
 Compiled<std::string> compile_to_machine_ir(const Source& source, const Options& options) {

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/builtins/library.h"
 #include "compiler/builtins/target.h"
+#include "compiler/deep_stack.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/frontend/readers.h"
 #include "compiler/frontend/signature.h"
@@ -60,6 +61,13 @@ KernelInterface interface_of(const llvm::Function& kernel) {
     return interface;
 }
 
+/// Such as a trap, or a clock.
+bool is_odd_intrinsic(const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    return call != nullptr && call->mayHaveSideEffects() && !call->isAssumeLikeIntrinsic() &&
+           !llvm::isa<llvm::MemIntrinsic>(call);
+}
+
 /// What a kernel uses, once its calls are inlined.
 class Inventory {
 public:
@@ -69,7 +77,7 @@ public:
                 is_odd_ |= !variable->isStaticAlloca();
                 other_bytes_ += layout_.getTypeAllocSize(variable->getAllocatedType());
             }
-            is_odd_ |= llvm::isa<llvm::AddrSpaceCastInst>(instruction);
+            is_odd_ |= llvm::isa<llvm::AddrSpaceCastInst>(instruction) || is_odd_intrinsic(instruction);
             for (const llvm::Value* operand : instruction.operands()) add(*operand);
         }
     }
@@ -84,7 +92,7 @@ public:
 private:
     void add(const llvm::Value& value) {
         const llvm::Type* type = value.getType()->getScalarType();
-        is_odd_ |= type->isDoubleTy();
+        is_odd_ |= type->isFloatingPointTy() && !type->isFloatTy();
         if (!llvm::isa<llvm::Constant>(value) || llvm::isa<llvm::Function, llvm::ConstantData>(value) ||
             !seen_.insert(&value).second) {
             return;
@@ -104,9 +112,7 @@ private:
     bool is_odd_ = false;
 };
 
-}  // namespace
-
-std::vector<KernelInterface> check_kernels(const Source& object) {
+std::vector<KernelInterface> checked_interfaces(const Source& object) {
     llvm::LLVMContext context;
     const std::unique_ptr<llvm::Module> module = frontend::read_ir(object, context);
     module->setDataLayout(builtins::data_layout);
@@ -126,6 +132,12 @@ std::vector<KernelInterface> check_kernels(const Source& object) {
         if (inventory.is_doubtful()) (void)compile(object, {.kernel = interfaces[i].signature.name, .guards = {{}}});
     }
     return interfaces;
+}
+
+}  // namespace
+
+std::vector<KernelInterface> check_kernels(const Source& object) {
+    return on_deep_stack([&] { return checked_interfaces(object); });
 }
 
 }  // namespace qpulab::compiler

@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 
+#include "compiler/deep_stack.h"
 #include "compiler/frontend/build_options.h"
 #include "compiler/frontend/readers.h"
 #include "support/error.h"
@@ -45,10 +46,12 @@ void append_link_fault(const llvm::DiagnosticInfo* fault, void* text) {
 compiler::Compiled<std::string> compile_object(const compiler::Source& source,
                                                const std::vector<std::string>& build_options,
                                                std::span<const compiler::Source> headers) {
-    llvm::LLVMContext context;
-    std::string warnings;
-    const auto module = run_clang(source, clang_arguments_for(build_options), context, warnings, headers);
-    return {bitcode_of(*module), std::move(warnings)};
+    return compiler::on_deep_stack([&]() -> compiler::Compiled<std::string> {
+        llvm::LLVMContext context;
+        std::string warnings;
+        const auto module = run_clang(source, clang_arguments_for(build_options), context, warnings, headers);
+        return {bitcode_of(*module), std::move(warnings)};
+    });
 }
 
 std::string link_objects(std::span<const compiler::Source> objects) {

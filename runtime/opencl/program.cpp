@@ -17,6 +17,11 @@ std::string next_file_name() {
     return fmt::format("program{}.cl", ++programs);
 }
 
+/// With its byte-order mark, or by the zero that is half of its first character.
+bool is_utf16(std::string_view text) {
+    return text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") || text.find('\0') < 2;
+}
+
 Binary link_binaries(std::span<const std::shared_ptr<const Binary>> inputs, cl_program_binary_type type) {
     Binary linked{.type = type};
     std::vector<compiler::Source> objects;
@@ -74,6 +79,10 @@ Binary Program::compile_source(const std::vector<std::string>& options, std::spa
     Binary binary{
         .type = CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, .options = options, .sources = {{file_name_, *source}}};
     binary.sources.insert(binary.sources.end(), headers.begin(), headers.end());
+    for (const compiler::Source& given : binary.sources) {
+        if (is_utf16(given.text))
+            throw InputError({given.path}, "the source is not UTF-8 text: it was saved as UTF-16");
+    }
     auto compiled = frontend::compile_object(
         binary.sources.front(), runtime::with_level_applied({.build_options = options}).build_options, headers);
     binary.code = std::move(compiled.output);

@@ -17,13 +17,15 @@ void check_required_devices(cl_uint count, const cl_device_id* devices) {
 }
 
 cl_program create_from_source(cl_context context, cl_uint count, const char** strings, const size_t* lengths) {
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
     auto owner = Context::find(context);
     require(count != 0 && strings != nullptr, CL_INVALID_VALUE);
     std::string text;
     for (cl_uint i = 0; i < count; ++i) {
         require(strings[i] != nullptr, CL_INVALID_VALUE);
-        const std::string_view piece =
+        std::string_view piece =
             lengths != nullptr && lengths[i] != 0 ? std::string_view(strings[i], lengths[i]) : strings[i];
+        if (piece.starts_with(byte_order_mark)) piece.remove_prefix(byte_order_mark.size());  // Each may be a file.
         text += piece.substr(0, piece.find_last_not_of('\0') + 1);  // A length from `sizeof` counts the terminator.
     }
     return Program::publish(std::make_shared<Program>(std::move(owner), std::move(text)));

@@ -1,3 +1,7 @@
+#include <pthread.h>
+
+#include <array>
+
 #include "compiler/compiler.h"
 #include "isa/program_file.h"
 #include "support/files.h"
@@ -55,6 +59,8 @@ TEST_F(OpenClProgram, EveryErrorComesFromTheBuildWithItsPosition) {
         {"\nint f(); kernel void k(global int* a) { *a = f(); }", "not defined"},
         {"\nextern constant int c; kernel void k(global int* a) { *a = c; }", "not defined"},
         {"\nkernel void k(global int* a) { int t[100000]; t[a[0]] = 1; *a = t[a[1]]; }", "__private"},
+        {"\nkernel void k(global float* a) { _Float16 h = a[0]; a[1] = h * h; }", "'half'"},
+        {"\nkernel void k(global int* a) { if (*a) __builtin_trap(); }", "trap"},
     };
     for (const auto& [source, cause] : causes) {
         cl_program faulty = program(source);
@@ -62,6 +68,44 @@ TEST_F(OpenClProgram, EveryErrorComesFromTheBuildWithItsPosition) {
         EXPECT_THAT(log_of(faulty), ::testing::AllOf(HasSubstr(".cl:2:"), HasSubstr(cause)));
         clCreateKernel(faulty, "k", Gives(CL_INVALID_PROGRAM_EXECUTABLE));
     }
+}
+
+TEST_F(OpenClProgram, EachStringMayBeAFileAsAnEditorSavedIt) {
+    const auto from_files = [&](const std::string& first, const std::string& second) {
+        std::array texts{first.data(), second.data()};
+        const std::array sizes{first.size(), second.size()};
+        return keep(clCreateProgramWithSource(context, 2, texts.data(), sizes.data(), Gives()), clReleaseProgram);
+    };
+    const std::string mark = "\xef\xbb\xbf";
+    cl_program marked = from_files(mark + "#define N 7\r\n", mark + "kernel void k(global int* out) { *out = N; }");
+    ASSERT_EQ(build(marked), CL_SUCCESS) << log_of(marked);
+    EXPECT_THAT(result_of(kernel_of(marked)), ElementsAre(7));
+
+    for (const char* utf16_mark : {"\xff\xfe", ""}) {
+        cl_program wide = from_files(utf16_mark + std::string("/\0/\0k\0", 6), "\n");
+        EXPECT_EQ(build(wide), CL_BUILD_PROGRAM_FAILURE);
+        EXPECT_THAT(log_of(wide), HasSubstr("UTF-16"));
+    }
+}
+
+TEST_F(OpenClProgram, BuildsDeepExpressionsOnAThreadWithLittleStack) {
+    auto run = [&] {
+        std::string sum = "1";
+        for (int term = 1; term < 5000; ++term) sum += "+n";
+        const std::string source = "kernel void k(global int* out) { int n = *out + 1; *out = " + sum + "; }";
+        EXPECT_THAT(result_of(kernel(source.c_str())), ElementsAre(5000));
+    };
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 128 << 10);
+    const auto start = [](void* work) -> void* {
+        (*static_cast<decltype(run)*>(work))();
+        return nullptr;
+    };
+    pthread_t thread{};
+    ASSERT_EQ(pthread_create(&thread, &attributes, start, &run), 0);
+    pthread_join(thread, nullptr);
+    pthread_attr_destroy(&attributes);
 }
 
 TEST_F(OpenClProgram, ReadsOptionsAsAShellWould) {
