@@ -9,6 +9,7 @@
 
 #include "cli/commands.h"
 #include "cli/outputs.h"
+#include "cli/progress_line.h"
 #include "runtime/bench/document.h"
 #include "runtime/bench/output.h"
 #include "runtime/bench/runner.h"
@@ -32,11 +33,11 @@ public:
         if (!is_terminal_ || total == 0) return;
         std::string bar;
         for (std::size_t i = 0; i < width; ++i) bar += i < done * width / total ? "█" : "░";
-        print_message(fmt::format("\r{} {}/{} runs", bar, done, total));
+        draw_line(fmt::format("{} {}/{} runs", bar, done, total));
     }
 
     void clear() const {
-        if (is_terminal_) print_message("\r\x1b[K");
+        if (is_terminal_) erase_line();
     }
 
 private:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
 
@@ -14,42 +15,50 @@ namespace {
 
 using namespace std::chrono_literals;
 
-volatile std::sig_atomic_t interrupted = 0;
+const auto command_start = std::chrono::steady_clock::now();
 
-void note_interruption(int /*number*/) { interrupted = 1; }
+std::atomic<bool> interrupted = false;
+
+void note_interruption(int /*number*/) { interrupted = true; }
 
 }  // namespace
 
+/// A line that had wrapped could not be erased. So wrapping is off meanwhile, and the cursor is left where the echo of
+/// Ctrl-C has room.
+void draw_line(std::string_view text) { print_message(fmt::format("\x1b[?7l\r{}\x1b[K\r\x1b[?7h", text)); }
+
+void erase_line() { print_message("\r\x1b[K"); }
+
 ProgressLine::~ProgressLine() {
     if (next_shown_at_) std::signal(SIGINT, previous_action_);
-    if (is_shown_) print_message("\r\x1b[K");
+    if (is_shown_) erase_line();
 }
 
 runtime::ProgressHandler ProgressLine::handler() {
-    return [this](const runtime::Progress& progress) { return update(progress); };
+    return [this](const runtime::Progress& progress) {
+        if (progress.share) share_ = progress.share;
+        show(fmt::format("Simulating: {}{} cycles, {} on the board",
+                         share_ ? fmt::format("{}%, ", static_cast<int>(*share_ * 100)) : "",
+                         runtime::with_commas(progress.cycles), runtime::format_seconds(progress.board_seconds)));
+        return !was_interrupted();
+    };
 }
 
-bool ProgressLine::update(const runtime::Progress& progress) {
-    const Clock::time_point now = Clock::now();
+void ProgressLine::show(std::string_view text) {
     if (!next_shown_at_) {
-        next_shown_at_ = isatty(STDERR_FILENO) != 0 ? now + 1s : Clock::time_point::max();
+        next_shown_at_ = isatty(STDERR_FILENO) != 0 ? command_start + 1s : Clock::time_point::max();
         previous_action_ = std::signal(SIGINT, note_interruption);
         // A job that a shell has put in the background must stay deaf to it.
         if (previous_action_ == SIG_IGN) std::signal(SIGINT, SIG_IGN);
     }
-    if (progress.share) share_ = progress.share;
-    if (now >= *next_shown_at_) {
-        print_message(fmt::format("\rSimulating: {}{} cycles, {} on the board\x1b[K",
-                                  share_ ? fmt::format("{}%, ", static_cast<int>(*share_ * 100)) : "",
-                                  runtime::with_commas(progress.cycles),
-                                  runtime::format_seconds(progress.board_seconds)));
-        is_shown_ = true;
-        next_shown_at_ = now + 200ms;
-    }
-    return !was_interrupted();
+    const Clock::time_point now = Clock::now();
+    if (now < *next_shown_at_) return;
+    draw_line(text);
+    is_shown_ = true;
+    next_shown_at_ = now + 200ms;
 }
 
-bool was_interrupted() { return interrupted != 0; }
+bool was_interrupted() { return interrupted; }
 
 void end_as_interrupted() {
     std::signal(SIGINT, SIG_DFL);

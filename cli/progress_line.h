@@ -2,13 +2,18 @@
 
 #include <chrono>
 #include <optional>
+#include <string_view>
 
 #include "runtime/progress.h"
 
 namespace qpulab::cli {
 
-/// Watches a simulation: shows how far it has got, if standard error is a terminal and it has taken more than a second,
-/// and stops it at Ctrl-C. Only one may exist at a time.
+/// Writes over the terminal's current line, through standard error. What does not fit is cut off.
+void draw_line(std::string_view text);
+void erase_line();
+
+/// Watches long work: shows how far it has got, if standard error is a terminal and the command has taken more than a
+/// second, and catches Ctrl-C from the first news of it. Only one may exist at a time.
 class ProgressLine {
 public:
     ProgressLine() = default;
@@ -16,13 +21,13 @@ public:
     ProgressLine& operator=(const ProgressLine&) = delete;
     ~ProgressLine();
 
-    /// Ctrl-C is caught from the first call of this.
+    /// Stops a simulation at Ctrl-C.
     [[nodiscard]] runtime::ProgressHandler handler();
+    /// For other work, which must heed was_interrupted().
+    void show(std::string_view text);
 
 private:
     using Clock = std::chrono::steady_clock;
-
-    bool update(const runtime::Progress& progress);
 
     std::optional<Clock::time_point> next_shown_at_;
     std::optional<double> share_;

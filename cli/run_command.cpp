@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include <atomic>
 #include <filesystem>
+#include <future>
 
 #include "cli/commands.h"
 #include "cli/outputs.h"
@@ -15,6 +17,8 @@
 
 namespace qpulab::cli {
 namespace {
+
+using namespace std::chrono_literals;
 
 runtime::LaunchFile read_launch(const Request& request) {
     const std::filesystem::path extension = std::filesystem::path(request.file).extension();
@@ -34,7 +38,7 @@ runtime::LaunchFile read_launch(const Request& request) {
 
 struct Simulated {
     runtime::RunResult result;
-    std::optional<profile::Subject> subject;  ///< If there is to be a profile or a trace.
+    std::function<profile::Subject()> subject;  ///< If there is to be a profile or a trace. For one call.
 };
 
 bool looks_closer(const Request& request) { return request.profile || request.listing || request.trace; }
@@ -55,8 +59,11 @@ Simulated replay_capture(const Request& request) {
                                      capture.launch_count()));
     }
     Simulated simulated{runtime::replay(capture, request.launch, ProgressLine().handler())};
-    if (looks_closer(request) && !was_interrupted())
-        simulated.subject = profile::subject_of(std::move(capture), request.launch.value_or(1));
+    if (looks_closer(request)) {
+        simulated.subject = [capture = std::move(capture), launch = request.launch.value_or(1)]() mutable {
+            return profile::subject_of(std::move(capture), launch);
+        };
+    }
     return simulated;
 }
 
@@ -65,7 +72,10 @@ Simulated simulate(const Request& request) {
     if (request.launch) throw InputError("--launch is for captures: a launch file has one launch");
     Simulated simulated;
     const auto keep = [&](const runtime::PreparedLaunch& prepared) {
-        if (looks_closer(request)) simulated.subject = profile::subject_of(prepared, request.simulation.qpus);
+        if (!looks_closer(request)) return;
+        simulated.subject = [subject = profile::subject_of(prepared, request.simulation.qpus)]() mutable {
+            return std::move(subject);
+        };
     };
     ProgressLine progress;
     runtime::SimulationOptions simulation = request.simulation.options();
@@ -74,31 +84,68 @@ Simulated simulate(const Request& request) {
     return simulated;
 }
 
-void write_trace(const profile::Subject& subject, const runtime::Report& report, const std::string& path) {
-    const profile::Timeline timeline = profile::record_timeline(subject);
-    write_file(path, profile::to_trace(timeline, subject, report));
-    if (timeline.recorded == timeline.cycles) return;
-    print_message(
-        format_message({path}, "warning",
-                       fmt::format("the trace is full after {} of the {} cycles\n",
-                                   runtime::with_commas(timeline.recorded), runtime::with_commas(timeline.cycles))));
+/// What takes more simulations of the launch.
+struct Study {
+    std::string trace;
+    std::optional<std::string> trace_warning;
+    std::optional<profile::Profile> profile;
+};
+
+Study make_study(const Request& request, const Simulated& simulated, std::atomic<unsigned>& reruns) {
+    profile::Subject subject = simulated.subject();
+    subject.run = [&reruns, run = std::move(subject.run)](const profile::Experiment& experiment) {
+        ++reruns;
+        return run(experiment);
+    };
+    const runtime::Report& report = simulated.result.report;
+    Study study;
+    if (request.trace) {
+        const profile::Timeline timeline = profile::record_timeline(subject);
+        study.trace = profile::to_trace(timeline, subject, report);
+        if (timeline.recorded != timeline.cycles) {
+            study.trace_warning =
+                fmt::format("the trace is full after {} of the {} cycles\n", runtime::with_commas(timeline.recorded),
+                            runtime::with_commas(timeline.cycles));
+        }
+    }
+    if (request.profile || request.listing) study.profile = profile::make_profile(subject, report);
+    return study;
 }
 
 /// A blank line parts it from the report.
-void print_kernel_output(const std::string& printed) {
-    if (!printed.empty()) print(printed + (printed.ends_with('\n') ? "\n" : "\n\n"));
+void print_kernel_output(const Request& request, const std::string& printed) {
+    if (!request.json && !printed.empty()) print(printed + (printed.ends_with('\n') ? "\n" : "\n\n"));
 }
 
-std::string render_report(const Request& request, const Simulated& simulated) {
-    const runtime::Report& report = simulated.result.report;
-    const std::string text = (report.diagnostics.empty() ? "" : "\n") + runtime::to_text(report);
-    if (was_interrupted() || (!request.profile && !request.listing))
-        return request.json ? runtime::to_json(report) : text;
-
-    const profile::Profile costs = profile::make_profile(*simulated.subject, report);
-    if (request.json) return profile::to_json(report, costs);
+std::string render_report(const Request& request, const runtime::Report& report,
+                          const std::optional<profile::Profile>& costs = std::nullopt) {
+    if (request.json) return costs ? profile::to_json(report, *costs) : runtime::to_json(report);
+    std::string text = (report.diagnostics.empty() ? "" : "\n") + runtime::to_text(report);
     const auto instructions = request.listing ? profile::Instructions::all : profile::Instructions::costliest;
-    return text + profile::to_text(costs, report.board, instructions, isa::source_from_disk());
+    if (costs) text += profile::to_text(*costs, report.board, instructions, isa::source_from_disk());
+    return text;
+}
+
+/// The diagnostics come first, since Ctrl-C also ends a program that reads standard output through a pipe.
+[[noreturn]] void report_and_end(const Request& request, const runtime::Report& report) {
+    print_message(runtime::to_text(report.diagnostics));
+    print_kernel_output(request, report.printed);
+    print(render_report(request, report));
+    end_as_interrupted();
+}
+
+/// A study cannot be stopped, so it has a thread of its own, and Ctrl-C ends the process without waiting for it.
+Study await_study(const Request& request, const Simulated& simulated) {
+    std::atomic<unsigned> reruns = 0;
+    std::future<Study> study = std::async(std::launch::async, [&] { return make_study(request, simulated, reruns); });
+    const std::string_view task = request.profile || request.listing ? "Profiling" : "Tracing";
+    for (ProgressLine progress; !was_interrupted();) {
+        progress.show(fmt::format("{}: rerun {} of the launch", task, std::max(reruns.load(), 1U)));
+        if (study.wait_for(20ms) == std::future_status::ready) break;
+    }
+    if (!was_interrupted()) return study.get();
+    print_message("note: interrupted after the launch had ended: the report is whole, but has no profile or trace\n");
+    report_and_end(request, simulated.result.report);
 }
 
 }  // namespace
@@ -110,15 +157,17 @@ int run(const Request& request) {
     const Simulated simulated = simulate(request);
     const auto& [report, buffers, warnings] = simulated.result;
     print_message(warnings);
-    if (request.save_folder && !was_interrupted()) {
+    if (was_interrupted()) report_and_end(request, report);
+    if (request.save_folder) {
         for (const runtime::Buffer& buffer : buffers) guard.check(runtime::saved_path(buffer, *request.save_folder));
         runtime::save_buffers(buffers, *request.save_folder);
     }
-    if (request.trace && !was_interrupted()) write_trace(*simulated.subject, report, *request.trace);
-    if (!request.json) print_kernel_output(report.printed);
+    const Study study = looks_closer(request) ? await_study(request, simulated) : Study{};
+    if (request.trace) write_file(*request.trace, study.trace);
+    if (study.trace_warning) print_message(format_message({*request.trace}, "warning", *study.trace_warning));
+    print_kernel_output(request, report.printed);
     print_message(runtime::to_text(report.diagnostics));
-    print(render_report(request, simulated));
-    if (was_interrupted()) end_as_interrupted();
+    print(render_report(request, report, study.profile));
     return report.failed() ? kernel_failed : success;
 }
 

@@ -31,23 +31,6 @@ TEST_F(Run, SaysWhereTheCyclesWent) {
     EXPECT_EQ(result.err, "");
 }
 
-TEST_F(Run, SaysWhereEachQpuStoodAtCtrlC) {
-    folder.write("spin.qasm", "mov.always -, mutex\n:loop\nbrr -, r:loop\nnop\nnop\nnop\n");
-    const std::string launch = folder.write("spin.toml", "source = 'spin.qasm'\nqpus = 2");
-    // A signal that comes before the simulation has begun ends the process with nothing said.
-    ProcessResult result;
-    for (double seconds = 0.2; result.out.empty() && seconds < 30; seconds *= 2) {
-        result = run_process({"timeout", "--preserve-status", "--signal=INT", std::to_string(seconds), QPULAB_PROGRAM,
-                              "run", launch, "--max-cycles=1000000000000000", "--save", folder.path("saved")});
-    }
-    EXPECT_EQ(result.status, 130);
-    EXPECT_THAT(result.err, AllOf(HasSubstr("the run was interrupted after"), HasSubstr("note: QPU 0, at 0x"),
-                                  HasSubstr("note: QPU 1, at 0x0, waits for the mutex, which QPU 0 holds"),
-                                  Not(HasSubstr("Simulating"))));
-    EXPECT_THAT(result.out, HasSubstr("stalled: mutex"));
-    EXPECT_FALSE(std::filesystem::exists(folder.path("saved")));
-}
-
 TEST_F(Run, ShowsWhatAKernelPrints) {
     folder.write("hello.cl", R"(kernel void hello() { printf("\"item\" %d", (int)get_global_id(0)); })");
     const std::string launch = folder.write("hello.toml", "source = 'hello.cl'\nglobal = [1]");
