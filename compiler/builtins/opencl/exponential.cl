@@ -52,7 +52,7 @@ INLINE float base_10_exp(float x) {
 
 UNARY(float, exp, unless_nan(x, shifted_exp(x, 0)))
 UNARY(float, exp2, unless_nan(x, base_2_exp(x)))
-UNARY(float, exp10, unless_nan(x, base_10_exp(x)))
+UNARY(float, exp10, unless_nan(x, stepped_up_to_short(base_10_exp(x))))
 
 // ln x = exponent ln 2 + head + tail, where the head is exact.
 typedef struct {

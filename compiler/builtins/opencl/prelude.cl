@@ -23,6 +23,13 @@ void __qpu_fence(void);
 #define FRACTION_BITS 0x007fffffu
 #define IS_POSITIVE_AND_FINITE(x) (as_uint(x) - as_uint(FLT_MIN) < EXPONENT_BITS - as_uint(FLT_MIN))
 
+// Truncation leaves many exact powers and roots one step low, so that `(int)pow(2.0f, 3.0f)` would be 7. This takes
+// that step wherever it leads to a finite float of 20 bits.
+INLINE float stepped_up_to_short(float x) {
+    const uint bits = as_uint(x);
+    return as_float(bits + ((bits & 15) == 15 && (bits & ~SIGN_BIT) < as_uint(FLT_MAX)));
+}
+
 enum Rounding { to_nearest_even, toward_zero, upward, downward };
 
 // Whether a magnitude that was cut to `kept`, leaving `rest` of one `unit`, rounds to `kept + 1`.

@@ -22,6 +22,23 @@ TEST(Floats, QuotientsAndRootsThatAreFloatsAreExact) {
     EXPECT_EQ(values_of(result, "wrong"), std::vector<runtime::Number>(9600, 0));
 }
 
+TEST(Floats, PowersAndRootsThatAreShortAreExact) {
+    const auto result = expect_runs_clean({R"(
+        kernel void exact(global uint* wrong) {
+            const int id = get_global_id(0), n = id % 7, e = id % 241 - 120;
+            const float x = id + 1, small = id % 100 + 1, cube = small * small * small, binary = ldexp(1.0f, e);
+            float decimal = 1, power = 1;
+            for (int i = 0; i < n; ++i) decimal *= 10, power *= id % 19 - 9;
+            wrong[id] = (pow(2.0f, (float)e) != binary) | (powr(2.0f, (float)e) != binary) << 1 |
+                        (pown(2.0f, e) != binary) << 2 | (pow(x, 2.0f) != x * x) << 3 | (pown(-x, 2) != x * x) << 4 |
+                        (pow(x * x, 0.5f) != x) << 5 | (pow(id % 19 - 9.0f, (float)n) != power) << 6 |
+                        (pow(10.0f, (float)n) != decimal) << 7 | (exp10((float)n) != decimal) << 8 |
+                        (cbrt(-cube) != -small) << 9 | (rootn(cube, 3) != small) << 10 | (pow(x, 1.0f) != x) << 11;
+        })",
+                                           "global = [1024]\nargs.wrong = { count = 1024 }"});
+    EXPECT_EQ(values_of(result, "wrong"), std::vector<runtime::Number>(1024, 0));
+}
+
 TEST(Floats, ZerosInfinitiesAndNansAreRecognised) {
     expect_matches_pocl(KernelText{R"(
         kernel void classes(global const uint* bits, global int* out) {
