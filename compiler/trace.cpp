@@ -56,6 +56,17 @@ void add_segments(const mir::Function& function, std::uint32_t rows, Unallocated
     for (UnallocatedCode::Value& value : values) std::ranges::reverse(value.segments);
 }
 
+/// A phi reads its input as the block that gives it ends.
+void add_phi_uses(const mir::Function& function, const std::vector<std::uint32_t>& last_rows, UnallocatedCode& code) {
+    for (const mir::Block& block : function.blocks) {
+        for (const mir::Phi& phi : block.phis) {
+            for (const auto& [from, value] : phi.inputs) {
+                if (value.is_value()) code.values[value.number].uses.push_back(last_rows[from]);
+            }
+        }
+    }
+}
+
 void add_rows(const mir::Function& function, UnallocatedCode& code) {
     std::vector<std::uint32_t> last_rows;
     for (const mir::Block& block : function.blocks) {
@@ -81,14 +92,7 @@ void add_rows(const mir::Function& function, UnallocatedCode& code) {
         code.rows[first].label = fmt::format("b{}", last_rows.size());
         last_rows.push_back(code.rows.size() - 1);
     }
-    // A phi reads its input as the block that gives it ends.
-    for (const mir::Block& block : function.blocks) {
-        for (const mir::Phi& phi : block.phis) {
-            for (const auto& [from, value] : phi.inputs) {
-                if (value.is_value()) code.values[value.number].uses.push_back(last_rows[from]);
-            }
-        }
-    }
+    add_phi_uses(function, last_rows, code);
 }
 
 }  // namespace
