@@ -53,7 +53,9 @@ private:
         const auto number = profile::register_number(stay.storage);
         const std::uint32_t column = columns_.at(stay.storage);
         for (std::uint32_t row = std::max(stay.begin, 1U) - 1; number && row < stay.end; ++row) {
-            if (row >= stay.begin && uses_[row].read[*number]) marks.push_back({row, column, Kind::use});
+            // A write to a register that is live is conditional, and uses what it keeps.
+            const bool is_kept = row + 1 == stay.end && uses_[row].written[*number];
+            if (row >= stay.begin && (uses_[row].read[*number] || is_kept)) marks.push_back({row, column, Kind::use});
             if (!uses_[row].written[*number] || !is_in(range, row + 1, [&](Storage at) { return at == stay.storage; }))
                 continue;
             const bool is_reload =

@@ -60,10 +60,7 @@ Stop Session::step_line(Heading heading, const std::stop_token& token) {
 
 Stop Session::step(Trigger arrival, Heading heading, const std::stop_token& token) {
     if (heading == Heading::forwards) {
-        // One that has ended can go no further, so another takes its place.
-        for (unsigned qpu = 0; qpu < emulator::qpu_count && !present_.machine().qpu(focus_).running; ++qpu) {
-            if (present_.machine().qpu(qpu).running) focus_ = qpu;
-        }
+        focus_on_running_qpu();
         // It may still be waiting to issue the instruction that it is to step over.
         Stop issue = search_forwards({{{.qpu = focus_, .fires_at_present = true}}}, token);
         if (issue.reason != Reason::step) return issue;
@@ -72,6 +69,13 @@ Stop Session::step(Trigger arrival, Heading heading, const std::stop_token& toke
     arrival.fires_at_thread_end = heading == Heading::forwards;
     stopped_on_ = focus_;
     return search({{std::move(arrival)}}, heading, token);
+}
+
+/// One that has ended can go no further, and has nothing to show.
+void Session::focus_on_running_qpu() {
+    for (unsigned qpu = 0; qpu < emulator::qpu_count && !present_.machine().qpu(focus_).running; ++qpu) {
+        if (present_.machine().qpu(qpu).running) focus_ = qpu;
+    }
 }
 
 Stop Session::step_cycle(Heading heading) {
@@ -232,6 +236,7 @@ Stop Session::stop_at(const Hit& hit) {
 }
 
 Stop Session::stop_here(Reason reason) {
+    focus_on_running_qpu();
     stopped_on_ = focus_;
     if (!present_.has_ended()) {
         if (present_.now() != 0) return {reason, reason == Reason::paused ? "Paused" : ""};

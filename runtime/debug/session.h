@@ -61,6 +61,7 @@ private:
     };
 
     Stop step(Trigger arrival, Heading heading, const std::stop_token& token);
+    void focus_on_running_qpu();
     Stop search(const Search& wanted, Heading heading, const std::stop_token& token);
     Stop search_forwards(const Search& wanted, const std::stop_token& token);
     Stop search_backwards(const Search& wanted, const std::stop_token& token);
