@@ -184,8 +184,8 @@ void LaunchDialog::accept() {
         check();
         std::error_code ignored;
         if (std::filesystem::exists(launch_path(), ignored) &&
-            QMessageBox::question(this, "qpulab", "There is a file of that name already. Replace it?") !=
-                QMessageBox::Yes) {
+            QMessageBox::question(this, "qpulab", "There is a file of that name already. Replace it?",
+                                  QMessageBox::Yes | QMessageBox::No, QMessageBox::No) != QMessageBox::Yes) {
             return;
         }
         write_file(launch_path(), runtime::to_launch_file(draft_));

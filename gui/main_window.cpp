@@ -6,7 +6,7 @@
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QMimeData>
-#include <QToolButton>
+#include <QScreen>
 
 #include "gui/build_controls.h"
 #include "gui/launch_dialog.h"
@@ -63,7 +63,10 @@ MainWindow::MainWindow(debug::Request defaults, QSettings* settings)
     follow_problems();
     show_welcome();
     resize(1600, 900);
-    if (settings_ != nullptr) restoreGeometry(settings_->value("geometry").toByteArray());
+    if (settings_ == nullptr || restoreGeometry(settings_->value("geometry").toByteArray())) return;
+    const QSize room = screen()->availableSize() - QSize(16, 48);  // for the frame
+    if (size().boundedTo(room) != size()) setWindowState(Qt::WindowMaximized);
+    resize(size().boundedTo(room));
 }
 
 /// The panels refer to the models, and so must go first.
@@ -143,12 +146,16 @@ void MainWindow::add_view_menu(QToolBar& bar) {
         action->setToolTip(action->text() + " (" + action->shortcut().toString() + ')');
         action->setCheckable(true);
         bar.addAction(tasks->addAction(action));
-        bar.widgetForAction(action)->setMinimumWidth(code_width(13));
+        bar.widgetForAction(action)->setMinimumWidth(code_width(10));
     }
     menu.addAction("Go to &Peak Pressure", Qt::Key_F4, [this] {
         workspaces_.present(Dock::lives);
         lives_->set_shown(true);
         lives_->go_to_peak();
+    });
+    menu.addAction("Go to Next &Hottest Instruction", Qt::Key_F3, [this] {
+        workspaces_.present(Dock::assembly);
+        models_.selection.select_next_hottest();
     });
     menu.addSeparator();
     QMenu* panels = menu.addMenu("Pa&nels");
@@ -214,6 +221,7 @@ void MainWindow::browse() {
 }
 
 void MainWindow::open(const QString& path) {
+    if (source_->open_header(path)) return workspaces_.present(Dock::source);
     if (!source_->may_close()) return;
     if (const auto launch = debug::launch_for(path.toStdString())) return open_launch(*launch);
     ask_for_launch(path.toStdString(), false);
@@ -253,6 +261,11 @@ void MainWindow::ask_for_launch(const std::filesystem::path& source, bool is_bei
                 this, [ask, reading = LaunchDialog::read(source, "")] { ask(reading); }, Qt::QueuedConnection);
         },
         "read");
+}
+
+void MainWindow::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::ActivationChange && isActiveWindow()) source_->take_up_changes();
+    QMainWindow::changeEvent(event);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

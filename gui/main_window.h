@@ -26,6 +26,7 @@ public:
     [[nodiscard]] Workspaces& workspaces() { return workspaces_; }
 
 protected:
+    void changeEvent(QEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;

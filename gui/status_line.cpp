@@ -19,6 +19,11 @@ StatusLine::StatusLine(Models& models) : models_(models), stop_(make_note()) {
     addWidget(cycle_);
     addWidget(stop_, 1);
     addPermanentWidget(run_);
+    enough_ = make_button("Stop Measuring", "Show the clocks and the timeline of the launch so far",
+                          [this] { models_.project.stop_surveying(); });
+    enough_->setFixedHeight(fontMetrics().height() + 4);
+    addPermanentWidget(enough_);
+    enough_->hide();
     ticker_.setInterval(100);
     connect(&ticker_, &QTimer::timeout, this, &StatusLine::refresh);
     connect(&models.debugger, &Debugger::status_changed, this, &StatusLine::refresh);
@@ -36,6 +41,7 @@ QString StatusLine::describe_run() const {
     if (!survey)
         return QString("Measuring the whole run: %1 cycles so far…").arg(with_commas(project.surveyed_cycles()));
     const debug::Cycle cycles = survey->report.results.cycles;
+    if (!survey->is_whole) return QString("Only the first %1 cycles were measured").arg(with_commas(cycles));
     QString text = QString("Whole run: %1 cycles, %2")
                        .arg(with_commas(cycles), qt(runtime::format_seconds(survey->report.seconds())));
     if (survey->report.failed()) text += ", and it fails";
@@ -55,6 +61,7 @@ void StatusLine::refresh() {
     } else if (!ticker_.isActive()) {
         ticker_.start();
     }
+    enough_->setVisible(is_measuring && (enough_->isVisible() || sender() == &ticker_));
     run_->setText(describe_run());
     cycle_->setText(present ? "Cycle " + with_commas(is_long_move ? debugger.progress() : present->playback.now())
                             : "");

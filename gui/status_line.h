@@ -21,6 +21,7 @@ private:
     QLabel* stop_;
     QLabel* cycle_ = new QLabel;
     QLabel* run_ = new QLabel;
+    QWidget* enough_;
     QTimer ticker_;  ///< While work is under way.
 };
 

@@ -27,8 +27,8 @@ Workspaces::Layout Workspaces::layout_for(Task task) {
                      {340, {{{variables, registers, waits, problems, output}}}}}};
         case Task::memory:
             return {Qt::Horizontal,
-                    {{450, {{{assembly, source}, 480}, {{qpus, stops}, 330}}},
-                     {1150, {{{buffers, vpm}, 500}, {{units, problems}, 310}}}}};
+                    {{430, {{{source, assembly}, 480}, {{qpus, stops}, 330}}},
+                     {1170, {{{buffers, vpm}, 500}, {{units, problems}, 310}}}}};
         case Task::timeline:
             return {
                 Qt::Vertical,

@@ -23,7 +23,9 @@ void Debugger::start_session() {
     pause();
     const auto& build = project_.build();
     if (build && present_ && present_->build->variant.code != build->variant.code) {
-        // Its address now holds some other instruction.
+        // An address now holds some other instruction, and a register some other value.
+        for (auto& [place, is_enabled] : watchpoints_)
+            is_enabled &= !std::holds_alternative<debug::RegisterPlace>(place);
         for (debug::Breakpoint& breakpoint : breakpoints_) {
             if (std::holds_alternative<std::uint32_t>(breakpoint.place)) breakpoint.is_enabled = false;
         }

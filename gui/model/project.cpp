@@ -76,7 +76,7 @@ void Project::rebuild(const debug::Request& request) {
 }
 
 void Project::accept(Findings findings) {
-    if (findings_.survey) previous_cycles_ = findings_.survey->report.results.cycles;
+    if (findings_.survey && findings_.survey->is_whole) previous_cycles_ = findings_.survey->report.results.cycles;
     findings_ = std::move(findings);
     asked_ = {};
     surveyor_.interrupt();
@@ -87,11 +87,14 @@ void Project::accept(Findings findings) {
 
 void Project::start_survey() {
     surveyed_cycles_ = 0;
+    has_surveyed_enough_ = false;
     history_ = std::make_shared<debug::History>(build()->start, survey_history_budget);
     analyse(surveyor_, "survey",
             [this, subject = build(), history = history_](const std::stop_token& token, const Deliver& deliver) {
-                auto survey =
-                    debug::survey(*subject, *history, token, [&](debug::Cycle now) { surveyed_cycles_ = now; });
+                auto survey = debug::survey(*subject, *history, token, [&](debug::Cycle now) {
+                    surveyed_cycles_ = now;
+                    return !has_surveyed_enough_;
+                });
                 if (!survey) return;
                 deliver([this, found = std::make_shared<debug::Survey>(std::move(*survey))] {
                     findings_.survey = found;

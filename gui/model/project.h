@@ -49,6 +49,8 @@ public:
     /// Whether nothing that was asked for is still being worked out.
     [[nodiscard]] bool is_idle() const { return *jobs_ == 0; }
     [[nodiscard]] debug::Cycle surveyed_cycles() const { return surveyed_cycles_; }
+    /// Makes do with a survey of the launch so far.
+    void stop_surveying() { has_surveyed_enough_ = true; }
     /// Of the latest build before this one that ran to its end.
     [[nodiscard]] std::optional<debug::Cycle> previous_cycles() const { return previous_cycles_; }
 
@@ -98,6 +100,7 @@ private:
     bool has_failed_ = false;
     std::shared_ptr<std::atomic<int>> jobs_ = std::make_shared<std::atomic<int>>();
     std::atomic<debug::Cycle> surveyed_cycles_ = 0;
+    std::atomic<bool> has_surveyed_enough_ = false;
 
     // Last, so that their threads end first.
     debug::Worker compiler_;

@@ -1,5 +1,7 @@
 #include "gui/model/selection.h"
 
+#include <numeric>
+
 namespace qpulab::gui {
 
 Selection::Selection(Project& project) : project_(project) {
@@ -19,6 +21,17 @@ void Selection::select(const debug::CodePlace& place, const QObject* origin) {
     const std::uint32_t instruction = std::get<std::uint32_t>(place);
     const auto line = build ? build->code.line_of(instruction) : std::nullopt;
     mark(line ? std::set{*line} : std::set<debug::FileLine>{}, {instruction}, origin);
+}
+
+void Selection::select_next_hottest() {
+    const auto& survey = project_.findings().survey;
+    if (!survey || survey->instructions.empty()) return;
+    std::vector<std::uint32_t> order(survey->instructions.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](std::uint32_t at) { return survey->instructions[at].clocks(); });
+    heat_rank_ = cursor_ == debug::CodePlace(order[heat_rank_ % order.size()]) ? heat_rank_ + 1 : 0;
+    select(order[heat_rank_ % order.size()]);
 }
 
 void Selection::mark(std::set<debug::FileLine> lines, std::set<std::uint32_t> instructions, const QObject* origin) {

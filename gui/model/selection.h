@@ -19,6 +19,8 @@ public:
     /// A line with its instructions, or an instruction with its line. `origin` is the view that needs no scrolling.
     void select(const debug::CodePlace& place, const QObject* origin = nullptr);
     void mark(std::set<debug::FileLine> lines, std::set<std::uint32_t> instructions, const QObject* origin);
+    /// The instruction that took most clocks, or else the next in that order after the one that this last chose.
+    void select_next_hottest();
     void clear() { mark({}, {}, nullptr); }
 
     [[nodiscard]] const std::set<debug::FileLine>& lines() const { return lines_; }
@@ -34,6 +36,7 @@ private:
     std::set<debug::FileLine> lines_;
     std::set<std::uint32_t> instructions_;
     std::optional<debug::CodePlace> cursor_;
+    std::size_t heat_rank_ = 0;
 };
 
 }  // namespace qpulab::gui

@@ -1,5 +1,6 @@
 #include "gui/panels/baseline_panel.h"
 
+#include <QScrollBar>
 #include <QSplitter>
 
 #include "gui/model/text.h"
@@ -78,6 +79,28 @@ private:
     [[nodiscard]] QString tip_at(QPoint /*point*/) const override { return title + '\n' + explain(total, total); }
 };
 
+/// Tints the instructions that the other side lacks.
+class ComparedListing : public ListingView {
+public:
+    std::vector<std::uint32_t> matched;  ///< In order. The other side has as many.
+    QColor tint;
+
+    /// Brings the other side to the instruction that matches the first in sight here.
+    void lead(const ComparedListing& other) const {
+        const auto first = std::ranges::lower_bound(matched, verticalScrollBar()->value(), std::less<std::int64_t>());
+        if (first == matched.end()) return;
+        const int from_top = static_cast<int>(*first) - verticalScrollBar()->value();
+        other.verticalScrollBar()->setValue(static_cast<int>(other.matched.at(first - matched.begin())) - from_top);
+    }
+
+private:
+    void paint_marks(QPainter& painter, int row, const QRect& box) override {
+        if (!tint.isValid() || std::ranges::binary_search(matched, static_cast<std::uint32_t>(row))) return;
+        painter.fillRect(box, tint);
+        draw_text(painter, box.adjusted(6, 0, 0, 0), colours().ink, tint == colours().added ? "+" : "−");
+    }
+};
+
 class BaselinePanel::Side : public QWidget {
 public:
     Side() {
@@ -89,7 +112,7 @@ public:
     }
 
     StallHeading* heading = new StallHeading;
-    ListingView* listing = new ListingView;
+    ComparedListing* listing = new ComparedListing;
 };
 
 BaselinePanel::BaselinePanel(Models& models) : project_(models.project), sides_{new Side, new Side} {
@@ -98,6 +121,13 @@ BaselinePanel::BaselinePanel(Models& models) : project_(models.project), sides_{
     unpin_ = make_button("Unpin", "Forget the baseline", [this] { project_.set_baseline({}); });
     auto* listings = new QSplitter;
     for (Side* side : sides_) listings->addWidget(side);
+    for (const std::size_t index : {0, 1}) {
+        connect(sides_.at(index)->listing->verticalScrollBar(), &QScrollBar::valueChanged, this, [this, index] {
+            if (std::exchange(is_following_, true)) return;
+            sides_.at(index)->listing->lead(*sides_.at(1 - index)->listing);
+            is_following_ = false;
+        });
+    }
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(figures_);
     splitter->addWidget(listings);
@@ -114,6 +144,15 @@ void BaselinePanel::refresh() {
     const std::array<Project::Measured, 2> both{project_.baseline(), project_.findings()};
     pin_->setEnabled(both[1].survey != nullptr);
     unpin_->setEnabled(both[0].build != nullptr);
+    const bool has_both = both[0].build && both[1].build;
+    for (Side* side : sides_) side->listing->matched.clear();
+    for (const auto& [old_row, new_row] :
+         has_both ? debug::match_listings(both[0].build->code.rows(), both[1].build->code.rows()) : debug::Matches{}) {
+        sides_[0]->listing->matched.push_back(old_row);
+        sides_[1]->listing->matched.push_back(new_row);
+    }
+    sides_[0]->listing->tint = has_both ? colours().removed : QColor();
+    sides_[1]->listing->tint = has_both ? colours().added : QColor();
     // One scale serves both sides.
     profile::Cost sum;
     debug::Cycle longest_total = 0;
@@ -133,7 +172,9 @@ void BaselinePanel::refresh() {
         heading.update();
         sides_.at(index)->listing->show_code(both.at(index), longest);
     }
-    legend_->set_entries(Legend::causes("Clocks of all QPUs:", sum));
+    std::vector<Legend::Entry> entries = Legend::causes("Clocks of all QPUs:", sum);
+    entries.push_back({"− and + mark what only one side has, registers apart."});
+    legend_->set_entries(std::move(entries));
     if (!both[0].survey)
         return figures_->show_nothing(
             "Pin this build. Then edit the source or untick a pass, and see here what changes.");

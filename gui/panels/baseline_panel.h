@@ -23,6 +23,7 @@ private:
     QPushButton* unpin_;
     Table* figures_ = new Table("comparison");
     std::array<Side*, 2> sides_;
+    bool is_following_ = false;
     Legend* legend_ = new Legend;
 };
 

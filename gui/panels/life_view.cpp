@@ -13,9 +13,8 @@ namespace {
 using debug::Life;
 using MarkKind = Life::Mark::Kind;
 
-constexpr int life_column_width = 11;
+constexpr int life_column_width = 9;
 constexpr int gap_between_files = 7;
-constexpr int life_text_characters = 44;
 
 int pressure_width() { return code_width(3) + 40; }
 
@@ -40,7 +39,7 @@ void draw_life_mark(QPainter& painter, QPointF at, MarkKind kind) {
 }  // namespace
 
 QString describe(const Life& life, const debug::LifeChart& chart) {
-    QString text = '%' + QString::number(life.value) + (life.variables.empty() ? "" : " (" + qt(life.variables) + ')');
+    QString text = qt(life.name()) + (life.variables.empty() ? "" : " (" + qt(life.variables) + ')');
     if (const std::string places = chart.places_of(life); !places.empty()) text += " in " + qt(places);
     text += QString(": live for %1 instructions").arg(life.length());
     if (life.length_for_masks() != 0) text += QString(", %1 of them only for lane masks").arg(life.length_for_masks());
@@ -81,8 +80,21 @@ void LifeView::show_chart(std::shared_ptr<const debug::LifeChart> chart, bool is
     scales_.clear();
     for (const auto& [name, limit, live] : chart_->pressures)
         scales_.push_back(std::max(limit, std::ranges::max(live)));
+    lay_out();
+}
+
+void LifeView::resizeEvent(QResizeEvent* event) {
+    RowView::resizeEvent(event);
+    if (chart_) lay_out();
+}
+
+void LifeView::lay_out() {
     text_left_ = code_width(13) + static_cast<int>(scales_.size()) * pressure_width() + 8;
-    text_width_ = code_width(life_text_characters);
+    // The text gives way to the bars, as far as it can and still be read.
+    const int spare =
+        viewport()->width() - text_left_ - static_cast<int>(chart_->columns.size()) * life_column_width - 40;
+    text_characters_ = std::clamp(spare * 100 / code_width(100), 28, 56);
+    text_width_ = code_width(text_characters_);
     column_lefts_.clear();
     int x = text_left_ + text_width_ + 6;
     for (std::size_t column = 0; column < chart_->columns.size(); ++column) {
@@ -134,7 +146,7 @@ void LifeView::paint_heading(QPainter& painter, const QRect& box) {
         return draw_text(painter, lower.adjusted(text_left_ + text_width_ + 6, 0, 0, 0), colours().faint,
                          "Values, as yet without registers");
     QFont small = code_font();
-    small.setPixelSize(life_column_width - 1);
+    small.setPixelSize(life_column_width);
     painter.setFont(small);
     painter.rotate(-90);
     for (std::size_t column = 0; column < column_lefts_.size(); ++column) {
@@ -169,7 +181,7 @@ void LifeView::paint_row(QPainter& painter, int row, const QRect& box) {
     }
     const QString text = is_allocated_ ? text_of(shown, index) : qt(shown.text);
     draw_text(painter, box.adjusted(text_left_, 0, 0, 0), shown.text == "nop" ? colours().faint : colours().ink,
-              text.size() > life_text_characters ? text.left(life_text_characters - 1) + "…" : text);
+              text.size() > text_characters_ ? text.left(text_characters_ - 1) + "…" : text);
 }
 
 /// A value is live as a row is about to run, so its bar comes down to the middle of the row from that of the one above.
@@ -183,8 +195,8 @@ void LifeView::paint_across(QPainter& painter, int first, int last) {
     for (const Life& life : chart_->lives) {
         for (const auto& [begin, end, column, only_for_masks] : life.segments) {
             if (std::int64_t{end} <= first || std::int64_t{begin} > last + 1) continue;
-            const QRectF bar(QPointF(column_lefts_[column] + 3, middle_of(std::int64_t{begin} - 1)),
-                             QPointF(column_lefts_[column] + life_column_width - 3, middle_of(std::int64_t{end} - 1)));
+            const QRectF bar(QPointF(column_lefts_[column] + 2, middle_of(std::int64_t{begin} - 1)),
+                             QPointF(column_lefts_[column] + life_column_width - 2, middle_of(std::int64_t{end} - 1)));
             painter.setOpacity(opacity_of(life));
             draw_life_bar(painter, &life == chosen_ ? bar.adjusted(-2, 0, 2, 0) : bar, colour_of_column(column),
                           only_for_masks);

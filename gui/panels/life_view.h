@@ -32,7 +32,10 @@ protected:
     void choose(int row, int x) override;
     [[nodiscard]] QString tip_at(int row, int x) const override;
 
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
+    void lay_out();
     [[nodiscard]] const debug::Life* life_at(int row, int x) const;
     [[nodiscard]] QRect pressure_box(std::size_t series, const QRect& row) const;
     [[nodiscard]] QColor colour_of_column(std::uint32_t column) const;
@@ -45,6 +48,7 @@ private:
     std::uint32_t peak_ = 0;
     std::vector<std::uint32_t> scales_;  ///< What fills the bar of each pressure.
     int text_left_ = 0;
+    int text_characters_ = 0;
     int text_width_ = 0;
     std::vector<int> column_lefts_;
 };

@@ -3,6 +3,7 @@
 #include "gui/model/text.h"
 #include "gui/widgets/painting.h"
 #include "gui/widgets/theme.h"
+#include "runtime/debug/triggers.h"
 
 namespace qpulab::gui {
 
@@ -27,9 +28,18 @@ void ListingView::show_code(const Project::Measured& code, std::optional<debug::
     edges_[address] = 2 * row_height() - 6;
     edges_[cost] = edges_[address] + code_width(static_cast<int>(address_of(rows.size()).size())) + 2;
     edges_[line] = edges_[cost] + cost_width();
-    edges_[text] = edges_[line] + code_width(5);
+    int line_characters = 3;
+    for (const debug::Row& row : rows)
+        line_characters = std::max(line_characters, static_cast<int>(line_text(row).size()));
+    edges_[text] = edges_[line] + code_width(line_characters + 2);
     edges_[column_count] = edges_[text] + code_width(static_cast<int>(widest) + 2);
     set_shape(static_cast<int>(rows.size()), edges_.back(), row_height());
+}
+
+/// With the name of its file, unless that is the first.
+QString ListingView::line_text(const debug::Row& row) const {
+    const auto place = row.line.file == 0 ? std::nullopt : code_.build->code.resolve(row.line);
+    return place ? qt(debug::describe(*place)).right(14) : QString::number(row.line.line);
 }
 
 int ListingView::gutter_width() const { return edges_[cost]; }
@@ -40,7 +50,7 @@ QRect ListingView::part_of(const QRect& box, Column column) const {
 
 void ListingView::paint_heading(QPainter& painter, const QRect& box) {
     draw_text(painter, QRect(0, 0, edges_[cost], box.height()), colours().faint, "Address", Qt::AlignRight);
-    draw_text(painter, part_of(box, cost), colours().faint, "Clocks", Qt::AlignHCenter);
+    draw_text(painter, part_of(box, cost), colours().faint, "Clocks, stall", Qt::AlignHCenter);
     draw_text(painter, part_of(box, line), colours().faint, "Line");
     draw_text(painter, part_of(box, text), colours().faint, "Instruction");
 }
@@ -53,8 +63,7 @@ void ListingView::paint_row(QPainter& painter, int row, const QRect& box) {
               address_of(row));
     if (code_.survey) draw_cost(painter, part_of(box, cost), code_.survey->instructions[row], longest_);
     if (shown.line.line != 0) {
-        draw_text(painter, part_of(box, line).adjusted(0, 0, -8, 0), colours().faint, QString::number(shown.line.line),
-                  Qt::AlignRight);
+        draw_text(painter, part_of(box, line).adjusted(0, 0, -8, 0), colours().faint, line_text(shown), Qt::AlignRight);
     }
     draw_text(painter, part_of(box, text), shown.text == "nop" ? colours().faint : colours().ink, text_of(shown, row));
 }

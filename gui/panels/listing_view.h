@@ -23,6 +23,7 @@ protected:
 private:
     enum Column : std::uint8_t { address, cost, line, text, column_count };
 
+    [[nodiscard]] QString line_text(const debug::Row& row) const;
     [[nodiscard]] QRect part_of(const QRect& box, Column column) const;
 
     Project::Measured code_;

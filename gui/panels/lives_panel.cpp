@@ -15,7 +15,7 @@ LivesPanel::LivesPanel(Models& models)
     add(overview_);
     add(view_, 1);
     add(legend_);
-    values_->set_widths({6, 11, 9, 5, 6, 6});
+    values_->set_widths({7, 10, 15, 5, 6});
     overview_->on_clicked = [this](int row) { choose_row(row); };
     view_->on_chosen = [this](int row, const Life* life) { life != nullptr ? choose_life(*life) : choose_row(row); };
     values_->on_chosen = [this](int row, int) {
@@ -58,8 +58,9 @@ void LivesPanel::choose_life(const Life& life) {
     }
     // A value keeps its number through allocation.
     const std::vector<Life>& allocated = models_.project.findings().lives->lives;
-    if (const auto same = std::ranges::find(allocated, life.value, &Life::value); same != allocated.end()) {
-        for (const Life::Mark& mark : same->marks) instructions.insert(mark.row);
+    for (const Life& other : allocated) {
+        if (is_allocated() ? &other != &life : other.value != life.value) continue;
+        for (const Life::Mark& mark : other.marks) instructions.insert(mark.row);
     }
     models_.selection.mark(std::move(lines), std::move(instructions), this);
     invalidate();
@@ -127,9 +128,12 @@ void LivesPanel::list_values() {
     const auto cell = [chart = chart_, listed = listed_](int index, int column) {
         const Life& life = *listed[index];
         const auto count = [](std::uint32_t number) { return number == 0 ? QString() : QString::number(number); };
-        const QStringList texts{'%' + QString::number(life.value), qt(life.variables),
-                                qt(chart->places_of(life)),        count(life.length()),
-                                count(life.length_for_masks()),    count(life.count(Life::Mark::Kind::reload))};
+        const QStringList texts{qt(life.name()),
+                                qt(life.variables),
+                                qt(chart->places_of(life)),
+                                count(life.length()),
+                                count(life.length_for_masks()),
+                                count(life.count(Life::Mark::Kind::reload))};
         return Cell{.text = texts[column], .tip = describe(life, *chart), .is_number = column >= 3};
     };
     values_->set_placeholder("Nothing is live here.");

@@ -1,5 +1,7 @@
 #include "gui/panels/problems_panel.h"
 
+#include <QHeaderView>
+
 #include "gui/model/text.h"
 #include "gui/widgets/theme.h"
 
@@ -41,7 +43,10 @@ std::vector<Cell> cells_of_diagnostic(const runtime::Diagnostic& found) {
 ProblemsPanel::ProblemsPanel(Models& models, std::function<void(const SourcePosition&)> go_to_source)
     : models_(models) {
     add(table_);
-    table_->set_widths({8, 15, 24, 28});
+    table_->set_widths({8, 15, 20, 28});
+    table_->setWordWrap(true);
+    table_->verticalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    connect(table_->horizontalHeader(), &QHeaderView::sectionResized, table_, &QTableView::resizeRowsToContents);
     table_->on_chosen = [this, go_to_source = std::move(go_to_source)](int row, int) {
         const std::vector<debug::Message>& messages = models_.project.messages();
         if (row < std::ssize(messages)) return go_to_source(messages[row].position);

@@ -8,6 +8,7 @@
 #include "gui/widgets/canvas.h"
 #include "gui/widgets/painting.h"
 #include "gui/widgets/theme.h"
+#include "runtime/debug/diff.h"
 
 namespace qpulab::gui {
 namespace {
@@ -93,6 +94,7 @@ SourceEditor::SourceEditor(Models& models, const std::string& path)
     setTabStopDistance(code_width(indent_width));
     setAcceptDrops(false);
     load();
+    renumber();
     collect_complaints();
     connect(this, &QPlainTextEdit::updateRequest, gutter_, [this] { gutter_->update(); });
     connect(this, &QPlainTextEdit::blockCountChanged, this, &SourceEditor::fit_gutter);
@@ -108,16 +110,26 @@ SourceEditor::SourceEditor(Models& models, const std::string& path)
 
 void SourceEditor::load() {
     const int scrolled = verticalScrollBar()->value();
-    setPlainText(file_.load());
+    const QString text = file_.load();
+    std::vector<std::optional<debug::FileLine>> old_lines;
+    for (QTextBlock block = document()->begin(); block.isValid(); block = block.next())
+        old_lines.push_back(line_of(block));
+    const auto kept = debug::match_texts(toPlainText().toStdString(), text.toStdString());
+    setPlainText(text);
+    for (const auto& [old_line, new_line] : kept) {
+        const auto& built = old_lines.at(old_line);
+        if (built) document()->findBlockByNumber(static_cast<int>(new_line)).setUserData(new BuiltLine(built->line));
+    }
     setReadOnly(!file_.is_utf8());
     document()->setModified(false);
     verticalScrollBar()->setValue(scrolled);
-    renumber();
+    is_saved_text_built_ = false;
 }
 
 void SourceEditor::save() {
     // Plain text would turn no-break spaces into spaces.
-    file_.save(document()->toRawText().replace(QChar::ParagraphSeparator, '\n').replace(QChar::LineSeparator, '\n'));
+    file_.save(document()->toRawText().replace(QChar::ParagraphSeparator, '\n'));
+    is_saved_text_built_ = false;
     document()->setModified(false);
 }
 
@@ -128,6 +140,7 @@ std::map<std::uint32_t, std::uint32_t> SourceEditor::renumber() {
         if (const auto old = line_of(block)) numbers[old->line] = number;
         block.setUserData(new BuiltLine(number));
     }
+    is_saved_text_built_ = true;
     return numbers;
 }
 

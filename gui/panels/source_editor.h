@@ -23,6 +23,8 @@ public:
     void load();
     void save();
 
+    [[nodiscard]] bool is_as_built() const { return is_saved_text_built_ && !document()->isModified(); }
+
     /// Takes the lines' numbers from the text as it is now, and returns the new number for each old one.
     std::map<std::uint32_t, std::uint32_t> renumber();
 
@@ -64,6 +66,7 @@ private:
     SourceFile file_;
     QWidget* gutter_;
     Highlighter* highlighter_;
+    bool is_saved_text_built_ = false;
     std::vector<Complaint> complaints_;
     /// The lines at which QPUs stand, and whether the one in focus is among them.
     std::map<std::uint32_t, bool> arrows_;

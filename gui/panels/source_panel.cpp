@@ -3,8 +3,10 @@
 #include <QFileInfo>
 #include <QMessageBox>
 #include <QShortcut>
+#include <ranges>
 
 #include "gui/model/text.h"
+#include "gui/widgets/theme.h"
 
 namespace qpulab::gui {
 namespace {
@@ -27,7 +29,11 @@ SourcePanel::SourcePanel(Models& models) : models_(models) {
     nothing_->setEnabled(false);
     finder_->setPlaceholderText("Find: Enter for the next, Esc to close");
     finder_->hide();
+    stale_->setObjectName("stale");
+    stale_->setMargin(3);
+    stale_->setAutoFillBackground(true);
     add(tabs_, 1);
+    add(stale_);
     add(nothing_, 1);
     add(finder_);
     add(legend_);
@@ -79,6 +85,7 @@ SourceEditor* SourcePanel::editor_for(const std::string& path) {
     tabs_->setTabToolTip(tabs_->addTab(editor, title), as_markup(qt(name)));
     connect(editor, &QPlainTextEdit::modificationChanged, this, [this, editor, title](bool is_modified) {
         tabs_->setTabText(tabs_->indexOf(editor), is_modified ? title + " •" : title);
+        invalidate();
     });
     editor->decorate();
     return editor;
@@ -95,9 +102,20 @@ void SourcePanel::open_files_of_request() {
     if (!request.launch_text) editor_for(request.path);
 }
 
+void SourcePanel::take_up_changes() {
+    for (SourceEditor* editor : editors()) {
+        if (!editor->document()->isModified()) save(*editor);
+    }
+    invalidate();
+}
+
 /// Breakpoints move with their lines.
 void SourcePanel::follow_build() {
     if (!models_.project.build()) return;
+    take_up_changes();
+    constexpr std::size_t most_opened_unasked = 6;
+    for (const std::string& file : models_.project.build()->code.files() | std::views::take(most_opened_unasked))
+        editor_for(file);
     std::vector<debug::Breakpoint> breakpoints = models_.debugger.breakpoints();
     for (SourceEditor* editor : editors()) {
         if (editor->document()->isModified()) continue;
@@ -115,6 +133,9 @@ void SourcePanel::refresh() {
     tabs_->setVisible(tabs_->count() != 0);
     nothing_->setVisible(tabs_->count() == 0);
     for (SourceEditor* editor : editors()) editor->decorate();
+    stale_->setVisible(models_.project.build() && !models_.project.is_building() &&
+                       !std::ranges::all_of(editors(), &SourceEditor::is_as_built));
+    stale_->setStyleSheet("background: " + colours().changed.name());
     const auto& survey = models_.project.findings().survey;
     legend_->set_entries(survey && tabs_->count() != 0 ? Legend::causes("Clocks:", survey->total)
                                                        : std::vector<Legend::Entry>{});
@@ -134,6 +155,13 @@ void SourcePanel::go_to(const SourcePosition& position) {
     }
 }
 
+bool SourcePanel::open_header(const QString& path) {
+    const bool is_header = QStringList{"h", "clh", "inc", "qinc"}.contains(QFileInfo(path).suffix().toLower());
+    SourceEditor* editor = is_header && models_.project.request() ? editor_for(path.toStdString()) : nullptr;
+    if (editor != nullptr) tabs_->setCurrentWidget(editor);
+    return editor != nullptr;
+}
+
 void SourcePanel::start_finding() {
     finder_->show();
     finder_->setFocus();
@@ -151,12 +179,17 @@ void SourcePanel::find_next(bool is_typing) {
 }
 
 bool SourcePanel::save(SourceEditor& editor) {
-    const bool is_edited = editor.document()->isModified();
+    bool is_edited = editor.document()->isModified();
     const bool was_changed = editor.file().was_changed();
-    const QString question =
-        file_name(editor.file().path()) + " has been changed by another program. Replace it with the text here?";
-    if (is_edited && was_changed && ask(this, question, QMessageBox::Save | QMessageBox::Cancel) != QMessageBox::Save)
-        return false;
+    if (is_edited && was_changed) {
+        const int answer =
+            ask(this,
+                file_name(editor.file().path()) +
+                    " has been changed by another program too. Save your edits over that, or discard them?",
+                QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+        if (answer == QMessageBox::Cancel) return false;
+        is_edited = answer == QMessageBox::Save;
+    }
     try {
         if (is_edited) editor.save();
         if (!is_edited && was_changed) editor.load();

@@ -20,6 +20,11 @@ public:
     /// Asks what is to become of unsaved edits, if there are any. False if the user would rather stay.
     bool may_close();
 
+    /// Loads again the files that another program has changed, unless they have been edited here.
+    void take_up_changes();
+    /// False unless it is a file that sources include, and there is a launch for it to belong to.
+    bool open_header(const QString& path);
+
     void go_to(const SourcePosition& position);
     void start_finding();
 
@@ -38,6 +43,7 @@ private:
     Models& models_;
     QTabWidget* tabs_ = new QTabWidget;
     QLabel* nothing_ = make_note("This launch has no source.");
+    QLabel* stale_ = make_note("The code that runs is from before these edits. Ctrl+S builds them.");
     QLineEdit* finder_ = new QLineEdit;
     Legend* legend_ = new Legend;
 };

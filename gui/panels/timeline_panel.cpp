@@ -26,9 +26,12 @@ void TimelinePanel::refresh() {
     if (!survey) return legend_->set_entries({});
     // A unit's work has the colour of the stall that it can cause.
     profile::Cost causes = survey->total;
-    causes.stalls.of(emulator::Stall::tmu_result) += survey->report.results.tmu_requests;
-    causes.stalls.of(emulator::Stall::dma_load) += survey->report.results.dma_loads;
-    causes.stalls.of(emulator::Stall::dma_store) += survey->report.results.dma_stores;
+    const auto& overview = project_.findings().overview;
+    for (std::size_t track = emulator::qpu_count; overview && track < overview->tracks().size(); ++track) {
+        const debug::Shares whole = overview->columns(track, 0, static_cast<double>(overview->end()), 1).front();
+        for (std::size_t stall = 0; stall < emulator::stall_count; ++stall)
+            causes.stalls.at(stall) += whole.stalls.at(stall) > 0 ? 1 : 0;
+    }
     std::vector<Legend::Entry> entries = Legend::causes("A QPU's cause of stall, or a unit's work:", causes);
     entries.push_back({"Blank is idle."});
     legend_->set_entries(std::move(entries));

@@ -13,9 +13,7 @@ namespace {
 constexpr std::size_t most_scalars_unasked = 16;
 
 QString explain_lanes(const debug::Build& build, unsigned qpu) {
-    QString text =
-        QString("QPU %1, by work-item. Those that are masked off are dim, and their values may be out of date.")
-            .arg(qpu);
+    QString text = QString("QPU %1, by work-item. Those that are masked off show no values.").arg(qpu);
     if (build.variant.tiling == isa::Tiling::row_pairs)
         text = QString("QPU %1. Each lane also runs the work-item below; untick pair-rows to see those.").arg(qpu);
     if (build.variant.tiling == isa::Tiling::items)
@@ -37,26 +35,21 @@ VariablesPanel::VariablesPanel(Models& models)
     table_->places_at = [this](int row, int lane) -> std::optional<DataTable::Places> {
         const auto storage = now_->storage_of(*scalars_.at(row).variable, scalars_.at(row).component);
         if (!storage || !profile::register_number(*storage)) return std::nullopt;
-        return {{debug::RegisterPlace{debugger_.focus(), *storage, lane},
-                 debug::RegisterPlace{debugger_.focus(), *storage}}};
+        const std::string& name = scalars_.at(row).variable->name;
+        return {{debug::RegisterPlace{debugger_.focus(), *storage, lane, name},
+                 debug::RegisterPlace{debugger_.focus(), *storage, {}, name}}};
     };
     refresh_on(debugger_, &Debugger::moved);
     refresh_on(*filter_, &QLineEdit::textChanged);
 }
 
-/// Those that can be read come first.
 void VariablesPanel::list_scalars(const debug::Frame& frame) {
     scalars_.clear();
-    std::vector<const isa::Variable*> variables = frame.variables();
-    const auto is_readable = [&](const isa::Variable* variable) {
-        return debug::is_readable(*variable, *frame.instruction());
-    };
-    std::ranges::stable_partition(variables, is_readable);
-    for (const isa::Variable* variable : variables) {
+    for (const isa::Variable* variable : frame.variables()) {
         const bool is_inlined = !variable->function.empty() && variable->function != present_->build->name;
         const QString name = qt(is_inlined ? variable->function + "::" + variable->name : variable->name);
         std::vector<runtime::Component> components = runtime::components_of(variable->type);
-        if (!is_readable(variable)) components = {{}};
+        if (!debug::is_readable(*variable, *frame.instruction())) components = {{}};
         const bool is_cut = filter_->text().isEmpty() && components.size() > most_scalars_unasked;
         if (is_cut) components.resize(most_scalars_unasked);
         for (const runtime::Component& component : components) {
@@ -69,6 +62,11 @@ void VariablesPanel::list_scalars(const debug::Frame& frame) {
 
 Cell VariablesPanel::cell_at(int row, int lane) const {
     const auto& [variable, component, name] = scalars_[row];
+    if (!now_->lanes().at(lane).is_active) {
+        // The QPU goes on computing in such a lane, values that its work-item never has.
+        return Cell{.text = "off", .tip = "It is masked off. Registers shows what its lane holds.", .is_number = true}
+            .dimmed_if(true);
+    }
     const auto value = now_->read(*variable, component)[lane];
     if (!value) {
         return {.text = "–",
@@ -92,8 +90,7 @@ Cell VariablesPanel::cell_at(int row, int lane) const {
         .tip = QString("%1 = %2\n%3, declared on line %4; %5")
                    .arg(name, qt(exact), qt(variable->type.name), QString::number(variable->declared.line), place),
         .is_number = true}
-        .changed_if(has_changed)
-        .dimmed_if(!now_->lanes().at(lane).is_active);
+        .changed_if(has_changed);
 }
 
 void VariablesPanel::refresh() {
@@ -116,6 +113,10 @@ void VariablesPanel::refresh() {
     for (const debug::Frame::Lane& lane : now_->lanes()) {
         items << (lane.item ? qt(debug::format_item(build, *lane.item)) : QString("lane %1").arg(items.size()));
     }
+    const bool has_long = std::ranges::any_of(
+        scalars_, [](const Scalar& scalar) { return runtime::size_of(scalar.component.type) == 8; });
+    table_->horizontalHeader()->setDefaultSectionSize(code_width(has_long ? 2 * word_characters : word_characters + 1) +
+                                                      8);
     table_->set_placeholder("No variable has such a name.");
     table_->show_contents({items, static_cast<int>(scalars_.size()),
                            [this](int row, int lane) { return cell_at(row, lane); },

@@ -115,7 +115,7 @@ void WorthPanel::refresh() {
                             : is_done     ? "No pass changes the cycles."
                                           : "Measuring…");
     note_->setText(
-        optional == 0 || has_failed ? ""
+        optional == 0 || has_failed || !findings.survey ? ""
         : is_done
             ? QString("Each of the %1 optional passes was switched alone. %2 make no difference, and are not shown.")
                   .arg(optional)

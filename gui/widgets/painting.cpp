@@ -9,7 +9,8 @@ namespace qpulab::gui {
 namespace {
 
 constexpr int cost_digits = 7;
-constexpr int cost_bar_width = 56;
+constexpr int cost_bar_width = 38;
+constexpr int cause_letters = 5;
 
 void draw_shape(QPainter& painter, const QColor& colour, bool is_solid, const std::function<void()>& draw) {
     painter.save();
@@ -48,11 +49,18 @@ void draw_stalls(QPainter& painter, const QRectF& box, const profile::Cost& cost
     }
 }
 
-int cost_width() { return code_width(cost_digits + 1) + cost_bar_width; }
+int cost_width() { return code_width(cost_digits + cause_letters) + cost_bar_width + 4; }
 
 void draw_cost(QPainter& painter, const QRect& box, const profile::Cost& cost, emulator::Cycle longest) {
     if (cost.clocks() == 0) return;
-    const int bar_left = box.left() + box.width() - cost_bar_width;
+    const int bar_left = box.left() + box.width() - cost_bar_width - code_width(cause_letters) - 2;
+    // The chief stall is named, if it has a quarter of the clocks.
+    constexpr std::array<const char*, emulator::stall_count> names{"fetch", "unif", "TMU", "TMU",   "SFU", "VPM",
+                                                                   "VPM",   "VDR",  "VDW", "mutex", "sem"};
+    const auto* chief = std::ranges::max_element(cost.stalls);
+    if (4 * *chief >= cost.clocks())
+        draw_text(painter, box.adjusted(bar_left - box.left() + cost_bar_width, 0, 0, 0), colours().faint,
+                  names.at(chief - cost.stalls.begin()));
     draw_text(painter, QRect(box.left(), box.top(), bar_left - box.left() - 5, box.height()), colours().faint,
               abbreviated(static_cast<double>(cost.clocks())), Qt::AlignRight);
     draw_stalls(painter, QRectF(bar_left, box.top() + 3, cost_bar_width - 3, box.height() - 5), cost, longest);

@@ -41,6 +41,28 @@ std::vector<std::uint32_t> blocks_of(const isa::Variant& variant, const std::vec
     return blocks;
 }
 
+/// A delay slot may hold work from one side of its branch, done in case that side is taken. Its line then begins there.
+std::vector<bool> find_borrowed_slots(const isa::Variant& variant, const std::vector<Row>& rows,
+                                      const std::vector<std::uint32_t>& blocks) {
+    const auto has_line = [&](std::int64_t start, const isa::SourceLine& line) {
+        for (std::int64_t at = start; at >= 0 && at < std::ssize(rows) && blocks[at] == blocks[start]; ++at) {
+            if (rows[at].line.line == line.line && rows[at].line.file == line.file) return true;
+        }
+        return false;
+    };
+    std::vector<bool> is_borrowed(rows.size());
+    for (std::int64_t at = 0; variant.tiling != isa::Tiling::none && at < std::ssize(rows); ++at) {
+        const isa::Instruction branch = isa::decode(variant.code[at]);
+        const std::int64_t next = std::min(at + isa::branch_delay_slots + 1, std::ssize(rows));
+        for (std::int64_t slot = at + 1; branch.is_branch() && slot < next; ++slot) {
+            is_borrowed[slot] =
+                has_line(isa::branch_target(branch, at).value_or(-1), rows[slot].line) ||
+                (branch.branch_condition != isa::BranchCondition::always && has_line(next, rows[slot].line));
+        }
+    }
+    return is_borrowed;
+}
+
 }  // namespace
 
 std::string canonical_name(const std::string& path) {
@@ -53,6 +75,7 @@ std::string canonical_name(const std::string& path) {
 CodeMap::CodeMap(const isa::Variant& variant)
     : rows_(rows_of(variant)),
       blocks_(blocks_of(variant, rows_)),
+      is_borrowed_(find_borrowed_slots(variant, rows_, blocks_)),
       has_work_items_(rows_.size()),
       beginnings_(rows_.size()) {
     for (const std::string& file : variant.debug.files) files_.push_back(canonical_name(file));
@@ -65,7 +88,8 @@ CodeMap::CodeMap(const isa::Variant& variant)
     for (std::size_t at = 0; at < rows_.size(); ++at) {
         const isa::SourceLine& line = rows_[at].line;
         const auto [entry, is_new] = latest_block.try_emplace({line.file, line.line}, blocks_[at]);
-        beginnings_[at] = line.line != 0 && (std::exchange(entry->second, blocks_[at]) != blocks_[at] || is_new);
+        beginnings_[at] =
+            line.line != 0 && !is_borrowed_[at] && (std::exchange(entry->second, blocks_[at]) != blocks_[at] || is_new);
     }
 }
 
@@ -90,8 +114,11 @@ std::vector<std::uint32_t> CodeMap::beginnings_of(const FileLine& line,
                                                   const std::function<bool(std::uint32_t)>& accepts) const {
     std::vector<std::uint32_t> found = instructions_of(line);
     if (accepts) std::erase_if(found, std::not_fn(accepts));
-    const auto has_work_items = [&](std::uint32_t at) -> bool { return has_work_items_[at]; };
-    if (std::ranges::any_of(found, has_work_items)) std::erase_if(found, std::not_fn(has_work_items));
+    const auto prefer = [&](auto is_better) {
+        if (std::ranges::any_of(found, is_better)) std::erase_if(found, std::not_fn(is_better));
+    };
+    prefer([&](std::uint32_t at) -> bool { return has_work_items_[at]; });
+    prefer([&](std::uint32_t at) { return !is_borrowed_[at]; });
     found.erase(std::ranges::unique(found, {}, [&](std::uint32_t at) { return blocks_[at]; }).begin(), found.end());
     return found;
 }

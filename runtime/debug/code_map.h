@@ -34,6 +34,7 @@ public:
     explicit CodeMap(const isa::Variant& variant);
 
     [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
+    [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
     [[nodiscard]] std::optional<FileLine> line_of(std::uint32_t instruction) const;
     [[nodiscard]] std::optional<FileLine> resolve(const isa::SourceLine& line) const;
 
@@ -54,6 +55,7 @@ private:
     std::vector<Row> rows_;
     std::vector<std::string> files_;
     std::vector<std::uint32_t> blocks_;  ///< The number of each instruction's.
+    std::vector<bool> is_borrowed_;
     std::vector<bool> has_work_items_;
     std::vector<bool> beginnings_;
 };

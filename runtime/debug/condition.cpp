@@ -66,7 +66,7 @@ std::optional<isa::Storage> register_named(const std::string& name) {
 Condition::Condition(std::string_view text, const Build& build) : build_(&build) {
     if (trimmed(text).empty()) return;
     if (text.find("||") != std::string_view::npos) {
-        throw InputError("comparisons are joined only by &&; for either of two, set two breakpoints");
+        throw InputError("comparisons can be joined only by &&");
     }
     for (const std::string& clause : split(text, "&&")) add_clause(clause);
 }

@@ -69,8 +69,7 @@ std::array<std::vector<Shared>, 2> shared_lines(const std::array<std::vector<std
 }
 
 /// The pairs of lines in a longest common subsequence, last first.
-std::vector<std::pair<std::size_t, std::size_t>> match_lines(const std::vector<Shared>& a,
-                                                             const std::vector<Shared>& b) {
+Matches match_lines(const std::vector<Shared>& a, const std::vector<Shared>& b) {
     // With d edits of which r are removals, furthest[d][r] lines of `a` can be passed, and 2r - d fewer of `b`.
     std::vector<std::vector<std::ptrdiff_t>> furthest;
     const auto last_edit_adds = [&](std::ptrdiff_t d, std::ptrdiff_t r) {
@@ -80,7 +79,7 @@ std::vector<std::pair<std::size_t, std::size_t>> match_lines(const std::vector<S
         return d == 0 ? 0 : last_edit_adds(d, r) ? furthest[d - 1][r] : furthest[d - 1][r - 1] + 1;
     };
     const auto walk_back = [&](std::ptrdiff_t d, std::ptrdiff_t r) {
-        std::vector<std::pair<std::size_t, std::size_t>> matches;
+        Matches matches;
         for (; d >= 0; r -= last_edit_adds(d, r) ? 0 : 1, --d) {
             for (std::ptrdiff_t x = furthest[d][r]; x-- > after_edit(d, r);)
                 matches.emplace_back(a[x].line, b[x - 2 * r + d].line);
@@ -99,13 +98,39 @@ std::vector<std::pair<std::size_t, std::size_t>> match_lines(const std::vector<S
     return {};
 }
 
+Matches match_sides(const std::array<std::vector<std::string>, 2>& sides, Language language) {
+    const auto shared = shared_lines(sides, language);
+    Matches matches = match_lines(shared[0], shared[1]);
+    std::ranges::reverse(matches);
+    return matches;
+}
+
+std::vector<std::string> shapes_of(const std::vector<Row>& rows) {
+    std::vector<std::string> shapes;
+    for (const Row& row : rows) {
+        std::istringstream words(row.text);
+        std::string& shape = shapes.emplace_back();
+        for (std::string word; words >> word;) {
+            const bool is_register = word.starts_with('r') && word.find_first_of("0123456789:") <= 2;
+            shape += is_register ? "r" : word;
+        }
+    }
+    return shapes;
+}
+
 }  // namespace
+
+Matches match_texts(const std::string& before, const std::string& after) {
+    return match_sides({lines_of(before, Language::opencl_c), lines_of(after, Language::opencl_c)}, Language::opencl_c);
+}
+
+Matches match_listings(const std::vector<Row>& before, const std::vector<Row>& after) {
+    return match_sides({shapes_of(before), shapes_of(after)}, Language::machine_ir);
+}
 
 std::vector<DiffLine> diff_ir(const std::string& before, const std::string& after, Language language) {
     const std::array sides{lines_of(before, language), lines_of(after, language)};
-    const auto shared = shared_lines(sides, language);
-    auto matches = match_lines(shared[0], shared[1]);
-    std::ranges::reverse(matches);
+    Matches matches = match_sides(sides, language);
     matches.emplace_back(sides[0].size(), sides[1].size());
 
     std::vector<DiffLine> diff;

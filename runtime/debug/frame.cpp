@@ -52,10 +52,15 @@ Frame::Frame(const Build& build, const emulator::Machine& machine, unsigned qpu)
     }
 }
 
+std::optional<std::uint32_t> Frame::turn() const {
+    return build_.variant.takes_turns && lanes_.front().item ? std::optional(state().turn()) : std::nullopt;
+}
+
 std::vector<const Variable*> Frame::variables() const {
     std::vector<const Variable*> shown;
     if (!instruction_) return shown;
     for (const Variable& variable : build_.variant.debug.variables) {
+        if (variable.name.empty()) continue;  // a string
         if (is_readable(variable, *instruction_) || variable.function == build_.name) shown.push_back(&variable);
     }
     std::ranges::stable_sort(shown, {}, [&](const Variable* variable) {

@@ -29,6 +29,8 @@ public:
     /// The next to issue, if the QPU is running the build's code.
     [[nodiscard]] std::optional<std::uint32_t> instruction() const { return instruction_; }
     [[nodiscard]] const std::array<Lane, lane_count>& lanes() const { return lanes_; }
+    /// Which of its two sets of work-items it is running, if it takes turns and is running either.
+    [[nodiscard]] std::optional<std::uint32_t> turn() const;
 
     /// The variables that can be read here, and those of the kernel itself that cannot, in order of declaration.
     [[nodiscard]] std::vector<const isa::Variable*> variables() const;

@@ -120,6 +120,8 @@ std::uint32_t length_of(const std::vector<Life::Segment>& segments, auto counts)
 
 }  // namespace
 
+std::string Life::name() const { return value == scratch ? "scratch" : fmt::format("%{}", value); }
+
 std::uint32_t Life::length() const {
     return length_of(segments, [](const Segment&) { return true; });
 }
@@ -168,8 +170,11 @@ LifeChart chart_allocated(const isa::Variant& variant, const CodeMap& code) {
         chart.pressures[2].live.push_back(counts.b);
     }
 
+    std::vector<isa::LiveRange> ranges = variant.debug.live_ranges;
+    for (const isa::Residence& stay : profile::borrowed_accumulators(variant))
+        ranges.push_back({Life::scratch, {{stay}}});
     std::map<Storage, std::uint32_t> columns;
-    for (const isa::LiveRange& range : variant.debug.live_ranges) {
+    for (const isa::LiveRange& range : ranges) {
         for (const isa::LiveRange::Segment& segment : range.segments) columns[segment.residence.storage];
     }
     for (auto& [storage, column] : columns) {
@@ -179,7 +184,7 @@ LifeChart chart_allocated(const isa::Variant& variant, const CodeMap& code) {
     }
 
     const MarkFinder finder(variant, columns);
-    for (const isa::LiveRange& range : variant.debug.live_ranges) {
+    for (const isa::LiveRange& range : ranges) {
         Life& life = chart.lives.emplace_back(Life{.value = range.value, .marks = finder.marks_of(range)});
         life.variables = fmt::to_string(fmt::join(profile::variables_in(range, variant.debug), ", "));
         for (const auto& [residence, only_for_masks] : range.segments) {

@@ -28,11 +28,15 @@ struct Life {
         Kind kind = Kind::use;
     };
 
+    /// For what the last passes keep in an accumulator for a moment.
+    static constexpr std::uint32_t scratch = UINT32_MAX;
+
     std::uint32_t value = 0;  ///< Its number in the machine IR.
     std::string variables;
     std::vector<Segment> segments;
     std::vector<Mark> marks;
 
+    [[nodiscard]] std::string name() const;
     [[nodiscard]] std::uint32_t length() const;
     [[nodiscard]] std::uint32_t length_for_masks() const;
     [[nodiscard]] std::uint32_t count(Mark::Kind kind) const;

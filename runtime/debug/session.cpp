@@ -55,7 +55,10 @@ Stop Session::step_instruction(Heading heading, const std::stop_token& token) { 
 
 Stop Session::step_line(Heading heading, const std::stop_token& token) {
     if (build_->variant.debug.lines.empty()) return step_instruction(heading, token);
-    return step({.instructions = build_->code.beginnings(), .wants_active_lane = true}, heading, token);
+    return step({.instructions = build_->code.beginnings(),
+                 .wants_active_lane = true,
+                 .turn = Frame(*build_, present_.machine(), focus_).turn()},
+                heading, token);
 }
 
 Stop Session::step(Trigger arrival, Heading heading, const std::stop_token& token) {
@@ -109,7 +112,7 @@ Stop Session::seek(Cycle time, const std::stop_token& token) {
 }
 
 Stop Session::go_to(const runtime::Diagnostic& diagnostic, const std::stop_token& token) {
-    const bool is_at_end = !diagnostic.place || ends_launch(diagnostic.kind);
+    const bool is_at_end = diagnostic.place ? ends_launch(diagnostic.kind) : diagnostic.cycle == 0;
     if (Stop stop = seek(is_at_end ? emulator::never : diagnostic.cycle, token); stop.reason == Reason::paused)
         return stop;
     if (diagnostic.place) stopped_on_ = focus_ = diagnostic.place->qpu;
@@ -201,6 +204,7 @@ std::optional<Session::Hit> Session::confirm(const Event& event, Playback& playb
     playback.advance_to(event.moment.cycle);
     const auto [cycle, qpu] = event.moment;
     const Frame frame(*build_, playback.machine(), qpu);
+    if (trigger->turn && frame.turn() != trigger->turn) return std::nullopt;
     const Condition always("", *build_);
     const auto lane =
         (trigger->condition ? *trigger->condition : always).first_lane(frame, qpu, cycle, trigger->wants_active_lane);
@@ -222,15 +226,27 @@ runtime::Diagnostic Session::diagnostic_at(const Moment& moment) const {
 Stop Session::stop_at(const Hit& hit) {
     const auto& [moment, trigger, is_thread_end] = hit.event;
     stopped_on_ = focus_ = moment.qpu;
-    if (trigger == nullptr) return stop_for(diagnostic_at(moment));
+    const auto name_work_item = [&](Stop& stop) {
+        const auto item =
+            stop.lane ? Frame(*build_, present_.machine(), focus_).lanes().at(*stop.lane).item : std::nullopt;
+        if (item)
+            stop.message += fmt::format(", with work-item {} in lane {}", format_item(*build_, *item), *stop.lane);
+    };
+    if (trigger == nullptr) {
+        Stop stop = stop_for(diagnostic_at(moment));
+        name_work_item(stop);
+        return stop;
+    }
     if (is_thread_end && present_.has_ended()) return stop_here(Reason::end);
     Stop stop{.reason = trigger->reason, .lane = hit.lane};
     if (is_thread_end) stop.message = fmt::format("The program on QPU {} has ended", focus_);
     if (stop.reason == Reason::write) stop.message = fmt::format("QPU {} writes {} here", focus_, trigger->subject);
     if (stop.reason == Reason::breakpoint) {
         stop.message = fmt::format("QPU {} is at the breakpoint at {}", focus_, trigger->subject);
-        const auto item = Frame(*build_, present_.machine(), focus_).lanes()[*hit.lane].item;
-        if (item) stop.message += fmt::format(", with work-item {} in lane {}", format_item(*build_, *item), *hit.lane);
+        name_work_item(stop);
+        if (trigger->wants_active_lane && !build_->passes.empty() && build_->level > 0) {
+            stop.message += ". Optimised code can run a line ahead of its turn, or of its condition";
+        }
     }
     return stop;
 }

@@ -28,6 +28,7 @@ struct RegisterPlace {
     unsigned qpu = 0;
     isa::Storage storage;
     std::optional<unsigned> lane;
+    std::string variable;  ///< If it is watched for one, lanes that are masked off do not count.
 
     bool operator==(const RegisterPlace&) const = default;
 };

@@ -6,10 +6,10 @@ namespace qpulab::debug {
 namespace {
 
 /// Returns whether it got there.
-bool play_to_end(Playback& playback, const std::stop_token& token, const std::function<void()>& after_stretch = {}) {
+bool play_to_end(Playback& playback, const std::stop_token& token, const std::function<bool()>& after_stretch = {}) {
     while (!playback.has_ended() && !token.stop_requested()) {
         playback.advance_to(History::next_snapshot_after(playback.now()));
-        if (after_stretch) after_stretch();
+        if (after_stretch && !after_stretch()) break;
     }
     return playback.has_ended();
 }
@@ -29,16 +29,19 @@ runtime::Report final_report(const Build& build, const Playback& end, const std:
 }  // namespace
 
 std::optional<Survey> survey(const Build& build, History& history, const std::stop_token& token,
-                             const std::function<void(Cycle)>& on_progress) {
+                             const std::function<bool(Cycle)>& goes_on) {
     Playback playback = build.start;
     const bool has_ended = play_to_end(playback, token, [&] {
         history.offer(playback);
-        if (on_progress) on_progress(playback.now());
+        return !goes_on || goes_on(playback.now());
     });
-    if (!has_ended) return std::nullopt;
-
-    Survey found{.report = final_report(build, playback, token)};
+    Survey found{has_ended ? final_report(build, playback, token) : build.report_at(playback), has_ended};
     if (token.stop_requested()) return std::nullopt;
+    if (!has_ended) {
+        found.report.diagnostics.push_back({.kind = "interrupted",
+                                            .message = "measuring was stopped before the launch had ended",
+                                            .cycle = playback.now()});
+    }
     found.instructions.resize(build.variant.code.size());
     for (const auto& [address, executed, stalls] : found.report.results.instructions) {
         const profile::Cost cost{executed, stalls};

@@ -17,14 +17,16 @@ namespace qpulab::debug {
 
 struct Survey {
     runtime::Report report;  ///< As `qpulab run` gives it.
+    bool is_whole = true;
     profile::Cost total;
     std::vector<profile::Cost> instructions;
     std::map<FileLine, profile::Cost> lines;
 };
 
 /// Nothing, if it is interrupted. It leaves snapshots of the whole launch in `history`.
+/// If `goes_on` says no at some cycle, it is of the launch so far, which then counts as failed.
 [[nodiscard]] std::optional<Survey> survey(const Build& build, History& history, const std::stop_token& token = {},
-                                           const std::function<void(Cycle)>& on_progress = {});
+                                           const std::function<bool(Cycle)>& goes_on = {});
 
 /// The launch with one optional pass switched the other way.
 struct PassWorth {

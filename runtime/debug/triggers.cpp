@@ -144,8 +144,9 @@ std::string describe_memory(const MemoryPlace& place, const Build& build) {
 
 std::string describe(const DataPlace& place, const Build& build) {
     if (const auto* held = std::get_if<RegisterPlace>(&place)) {
-        return fmt::format("{}{} of QPU {}", held->lane ? fmt::format("lane {} of ", *held->lane) : "",
-                           profile::name_of(held->storage), held->qpu);
+        return fmt::format("{}{}{} of QPU {}", held->variable.empty() ? "" : held->variable + " in ",
+                           held->lane ? fmt::format("lane {} of ", *held->lane) : "", profile::name_of(held->storage),
+                           held->qpu);
     }
     if (const auto* word = std::get_if<VpmPlace>(&place)) {
         return fmt::format("{}VPM row {}", word->column ? fmt::format("column {} of ", *word->column) : "", word->row);
@@ -175,7 +176,12 @@ Trigger trigger_for(const Breakpoint& breakpoint, const Build& build) {
 
 Trigger trigger_for(const DataPlace& place, const Build& build) {
     Trigger trigger{.reason = Stop::Reason::write, .subject = describe(place, build), .written = place};
-    if (const auto* held = std::get_if<RegisterPlace>(&place)) trigger.qpu = held->qpu;
+    if (const auto* held = std::get_if<RegisterPlace>(&place)) {
+        trigger.qpu = held->qpu;
+        trigger.wants_active_lane = !held->variable.empty();
+        if (trigger.wants_active_lane && held->lane)
+            trigger.condition.emplace(fmt::format("$lane == {}", *held->lane), build);
+    }
     if (const auto* bytes = std::get_if<MemoryPlace>(&place); bytes != nullptr && buffer_of(*bytes, build) == nullptr) {
         throw InputError(fmt::format("the launch has no buffer '{}'", bytes->buffer));
     }

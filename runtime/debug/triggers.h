@@ -18,6 +18,7 @@ struct Trigger {
     std::optional<DataPlace> written;
     std::optional<Condition> condition;
     bool wants_active_lane = false;
+    std::optional<std::uint32_t> turn;
     bool fires_at_thread_end = false;
     bool fires_at_present = false;  ///< A search otherwise starts just past where it stands.
 };

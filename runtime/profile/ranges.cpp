@@ -52,7 +52,7 @@ void add_borrowed(Columns& columns, const std::vector<RegisterUse>& accesses) {
     }
 }
 
-Columns liveness_of(const isa::Variant& variant) {
+Columns values_of(const isa::Variant& variant) {
     Columns columns;
     for (const isa::LiveRange& range : variant.debug.live_ranges) {
         for (const auto& [residence, only_for_masks] : range.segments) {
@@ -62,6 +62,11 @@ Columns liveness_of(const isa::Variant& variant) {
             }
         }
     }
+    return columns;
+}
+
+Columns liveness_of(const isa::Variant& variant) {
+    Columns columns = values_of(variant);
     add_borrowed(columns, accesses_of(variant));
     return columns;
 }
@@ -218,6 +223,21 @@ std::vector<RegisterCounts> pressure_of(const isa::Variant& variant) {
         }
     }
     return pressure;
+}
+
+std::vector<isa::Residence> borrowed_accumulators(const isa::Variant& variant) {
+    Columns of_values = values_of(variant);
+    std::vector<isa::Residence> stretches;
+    for (const auto& [storage, column] : liveness_of(variant)) {
+        const std::string& of_value = of_values.try_emplace(storage, column.size(), ' ').first->second;
+        for (std::uint32_t at = 0; at < column.size(); ++at) {
+            if (column[at] == of_value[at]) continue;
+            if (stretches.empty() || stretches.back().end != at || stretches.back().storage != storage)
+                stretches.push_back({at, at, storage});
+            ++stretches.back().end;
+        }
+    }
+    return stretches;
 }
 
 std::vector<std::string> variables_in(const isa::LiveRange& range, const isa::DebugInfo& debug) {

@@ -13,6 +13,9 @@ namespace qpulab::profile {
 /// How many registers are live as each instruction is about to run. r4 and r5 are not for allocation, and do not count.
 [[nodiscard]] std::vector<isa::RegisterCounts> pressure_of(const isa::Variant& variant);
 
+/// Where an accumulator is live with no value of the machine IR in it.
+[[nodiscard]] std::vector<isa::Residence> borrowed_accumulators(const isa::Variant& variant);
+
 /// The source variables that a value holds at some time in its life.
 [[nodiscard]] std::vector<std::string> variables_in(const isa::LiveRange& range, const isa::DebugInfo& debug);
 

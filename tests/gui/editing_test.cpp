@@ -74,6 +74,22 @@ void WindowTest::asks_before_losing_edits() {
     QCOMPARE(read_file(file.source), doubling + "// kept\n");
 }
 
+void WindowTest::follows_edits_by_another_program() {
+    Edited file;
+    Driver& user = file.user;
+    user.click_gutter("k.cl", 4);
+    file.folder.write("k.cl", "// one\n// two\n" + doubling);
+    user.choose("Optimisation level", "-O1");
+    QVERIFY(file.editor.toPlainText().startsWith("// one"));
+    user.press(Qt::Key_F5);
+    QCOMPARE(user.current_line(), 6);
+
+    QVERIFY_THROWS_EXCEPTION(std::runtime_error, (void)user.label("stale"));
+    file.type_after_line(1, "// three");
+    user.settle();
+    QVERIFY(user.label("stale").contains("Ctrl+S"));
+}
+
 void WindowTest::saves_a_file_as_it_was_written() {
     const std::string start = "\xef\xbb\xbf// caf\xc3\xa9\xc2\xa0!\r\n";
     Edited file(start + "kernel void k(global int *out) {}");

@@ -91,6 +91,10 @@ void WindowTest::pauses_an_endless_run_and_takes_a_new_breakpoint() {
     auto& editor = user.find<SourceEditor>("k.qasm");
     QTest::mouseClick(editor.gutter(), Qt::LeftButton, {}, editor.breakpoint_spot(3));
     QTRY_VERIFY(user.label("stop").contains("breakpoint at k.qasm:3"));
+
+    QTRY_VERIFY(user.window.findChild<QWidget*>("Stop Measuring")->isVisible());
+    user.click(user.find<QPushButton>("Stop Measuring"));
+    QVERIFY(user.label("run").startsWith("Only the first"));
 }
 
 void WindowTest::steps_through_a_capture() {

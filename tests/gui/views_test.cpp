@@ -1,4 +1,5 @@
 #include <QPushButton>
+#include <QScreen>
 #include <QTextBlock>
 
 #include "gui/panels/life_view.h"
@@ -125,6 +126,7 @@ void WindowTest::remembers_its_docks() {
     QSettings settings(qt(folder.path("settings.ini")), QSettings::IniFormat);
     {
         Driver user(bench("saxpy"), &settings);
+        QVERIFY(user.window.height() <= user.window.screen()->availableSize().height());
         user.window.workspaces()[Dock::assembly].close();
         user.press(Qt::CTRL | Qt::Key_2);
         QVERIFY(user.window.workspaces()[Dock::assembly].isVisible());

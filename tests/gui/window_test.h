@@ -28,6 +28,7 @@ private slots:
     // editing_test.cpp
     void shows_an_error_at_its_line_and_then_the_change_in_cycles();
     void asks_before_losing_edits();
+    void follows_edits_by_another_program();
     void saves_a_file_as_it_was_written();
     void makes_a_launch_file_for_a_bare_kernel();
     void opens_a_copy_of_an_example();

@@ -86,6 +86,19 @@ TEST(Lives, ReachThePeaksThatTheCompilerCounted) {
         ASSERT_LE(chart.total_at(row), chart.total_at(chart.peak()));
 }
 
+TEST(Lives, HaveABarForEachRegisterThatThePressureCounts) {
+    const auto build = bench_build("chacha20");
+    const LifeChart chart = chart_allocated(build->variant, build->code);
+    std::vector<std::uint32_t> bars(chart.rows.size());
+    for (const Life& life : chart.lives) {
+        for (const auto& [begin, end, column, only_for_masks] : life.segments) {
+            const std::string& name = chart.columns[column].name;
+            for (std::uint32_t row = begin; name != "r4" && name != "r5" && row < end; ++row) ++bars[row];
+        }
+    }
+    for (std::uint32_t row = 0; row < chart.rows.size(); ++row) ASSERT_EQ(bars[row], chart.total_at(row)) << row;
+}
+
 TEST(Lives, ShowWhatOnlyMasksKeepBeforeAndAfterAllocation) {
     const auto build = bench_build("divergent_exit");
     for (const LifeChart& chart : {chart_allocated(build->variant, build->code), trace_pipeline(*build)->unallocated}) {
@@ -171,6 +184,13 @@ TEST(Pipeline, DiffGivesBackBothSidesAndKeepsAllThatItCan) {
         }
         ASSERT_EQ(kept, longest[sides[0].size() / 2][sides[1].size() / 2]);
     }
+}
+
+TEST(Pipeline, ListingsMatchWhateverTheirRegisters) {
+    EXPECT_EQ(match_listings({{"", "add r0, ra1, 1"}, {"", "nop"}, {"", "brr -, r:L0010"}},
+                             {{"", "add rb7, r2, 1"}, {"", "brr -, r:L0008"}}),
+              (Matches{{0, 0}, {2, 1}}));
+    EXPECT_EQ(match_listings({{"", "add r0, r0, 1"}}, {{"", "add r0, r0, 2"}}), Matches{});
 }
 
 TEST(Messages, KeepTheirPositions) {

@@ -30,6 +30,44 @@ TEST(Variables, ALineIsNotHitByLanesThatAreMaskedOff) {
     EXPECT_EQ(frame.lanes()[6].item, (isa::Extent{38, 0, 0}));
 }
 
+TEST(Variables, ALineIsNotHitInADelaySlotThatWasFilledFromIt) {
+    Debugged debugged("k.cl", R"(kernel void k(global int *out, int x) {
+    int id = get_global_id(0);
+    while (x != 1)
+        x = x * 5 + 2 * id & 62;
+    out[id] = x + 3;
+})",
+                      "global = [16]\nargs = { out = { count = 16 }, x = 0 }", {.simulation = {.max_cycles = 4000}});
+    const CodeMap& code = debugged.session.build().code;
+    for (const std::uint32_t at : code.beginnings_of(debugged.line(5))) {
+        for (std::uint32_t before = std::max(at, 3U) - 3; before < at; ++before) {
+            EXPECT_FALSE(isa::decode(debugged.session.build().variant.code[before]).is_branch());
+        }
+    }
+    EXPECT_FALSE(code.beginnings_of(debugged.line(5)).empty());
+}
+
+TEST(Variables, AStepOverABarrierStaysWithItsWorkItemsInAGroupOf256) {
+    Debugged debugged("k.cl", R"(kernel void k(global int *out) {
+    local int shared[256];
+    int id = get_local_id(0);
+    shared[id] = id;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[id] = shared[255 - id];
+})",
+                      "global = [256]\nlocal = [256]\nargs.out = { count = 256 }", {.compilation = {.level = 0}});
+    for (const std::uint32_t item : {20, 250}) {
+        debugged.session.seek(0);
+        debugged.session.set_stops({{debugged.line(4), fmt::format("item == {}", item)}}, {});
+        const unsigned lane = debugged.session.run(forwards).lane.value();
+        while (debugged.current_line() != 6) {
+            ASSERT_EQ(debugged.session.step_line(forwards).reason, Reason::step);
+            ASSERT_EQ(debugged.frame().lanes()[lane].item, (isa::Extent{item, 0, 0}));
+        }
+        EXPECT_EQ(value_of(debugged.frame(), "id", lane), item);
+    }
+}
+
 TEST(Variables, AreReadFromPrivateLocalAndConstantMemory) {
     const std::string source = R"(constant short table[3] = {5, -6, 7};
 kernel void k(global int *out) {
