@@ -58,13 +58,16 @@ std::optional<std::uint32_t> Frame::turn() const {
 
 std::vector<const Variable*> Frame::variables() const {
     std::vector<const Variable*> shown;
-    if (!instruction_) return shown;
+    if (!instruction_ || !build_.launch) return shown;
     for (const Variable& variable : build_.variant.debug.variables) {
         if (variable.name.empty()) continue;  // a string
         if (is_readable(variable, *instruction_) || variable.function == build_.name) shown.push_back(&variable);
     }
+    const std::vector<isa::Parameter>& parameters = build_.launch->kernel.parameters;
     std::ranges::stable_sort(shown, {}, [&](const Variable* variable) {
-        return std::tuple(variable->function != build_.name, variable->declared.file, variable->declared.line);
+        const bool is_own = variable->function == build_.name;
+        const bool is_parameter = is_own && std::ranges::count(parameters, variable->name, &isa::Parameter::name) != 0;
+        return std::tuple(is_parameter, !is_own, variable->declared.file, variable->declared.line);
     });
     return shown;
 }

@@ -32,7 +32,7 @@ public:
     /// Which of its two sets of work-items it is running, if it takes turns and is running either.
     [[nodiscard]] std::optional<std::uint32_t> turn() const;
 
-    /// The variables that can be read here, and those of the kernel itself that cannot, in order of declaration.
+    /// The variables that can be read here, and those of the kernel itself that cannot. Its parameters come last.
     [[nodiscard]] std::vector<const isa::Variable*> variables() const;
     [[nodiscard]] LaneValues read(const isa::Variable& variable, const runtime::Component& component) const;
     /// Where the component's first byte is kept now, unless the variable has a home in memory.

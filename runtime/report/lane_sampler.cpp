@@ -12,7 +12,7 @@ namespace {
 using emulator::Cycle;
 
 /// Samples thin out as a run goes on, so that their number grows only with the logarithm of its length.
-constexpr Cycle samples_per_span = 64;
+constexpr Cycle samples_per_span = 256;
 
 std::optional<unsigned> lanes_in_mask(const emulator::Machine& machine, unsigned index, const isa::DebugInfo& debug,
                                       const Dispatch& dispatch) {
