@@ -153,8 +153,6 @@ bool CodeStore::explore_jump(const Position& position, const Memory& memory) {
 
 void CodeStore::explore(const Position& start, const Memory& memory) {
     const bool had_quirk = has_quirk_;
-    const auto extent = [&] { return std::tuple(lines_.size(), arrivals_.size(), has_computed_branch_); };
-    const auto known = extent();
     std::vector<Walk> forks{{start}};
     forks[0].position.pc = physical(start.pc);
     std::set<std::tuple<Position, std::array<std::optional<Address>, 2>, std::optional<unsigned>>> seen;
@@ -163,17 +161,23 @@ void CodeStore::explore(const Position& start, const Memory& memory) {
         forks.pop_back();
         if (seen.emplace(walk.position, walk.behind, walk.left_to_run).second) follow(walk, forks, memory);
     }
-    if (has_computed_branch_ && extent() != known) measure_known_runs();
+    if (has_computed_branch_) measure_known_runs();
     if (has_quirk_ == had_quirk) return;
     for (CodeLine& line : lines_) heed_quirk(line);
     has_outdated_chains_ = true;
 }
 
-/// Searches backwards from the ends of the runs, nearest first.
+/// Searches backwards from the ends of the runs. New code can only shorten a run, so only that starts a search.
 void CodeStore::measure_known_runs() {
     std::deque<std::pair<Address, unsigned>> reached;
-    for (CodeLine& line : lines_) {
-        line.known_run.fill(CodeLine::longest_known_run);
+    const std::span new_lines = std::span(lines_).subspan(std::exchange(lines_measured_, lines_.size()));
+    for (CodeLine& line : new_lines) line.known_run.fill(CodeLine::longest_known_run);
+    const auto follow_back = [&](Address to, Address from) {
+        if (const CodeLine* line = known_line(to)) reached.emplace_back(from, line->known_run[index_in_line(to)] + 1);
+    };
+    for (const auto& [to, from] : std::exchange(new_arrivals_, {})) follow_back(to, from);
+    for (const CodeLine& line : new_lines) {
+        follow_back(physical(line.address + line_bytes), line.address + line_bytes - instruction_bytes);
         for (unsigned index = 0; index < line_instructions; ++index) {
             const isa::Instruction& instruction = line.operations[index].instruction;
             if (!instruction.branch_register && !instruction.ends_program()) continue;
@@ -196,7 +200,9 @@ void CodeStore::measure_known_runs() {
 void CodeStore::follow(Walk walk, std::vector<Walk>& forks, const Memory& memory) {
     for (; walk.left_to_run != 0U; walk.advance()) {
         const Address pc = walk.position.pc;
-        if (walk.behind[0] && *walk.behind[0] != pc - instruction_bytes) arrivals_.emplace(pc, *walk.behind[0]);
+        const bool has_jumped = walk.behind[0] && *walk.behind[0] != pc - instruction_bytes;
+        if (has_jumped && arrivals_.emplace(pc, *walk.behind[0]).second)
+            new_arrivals_.emplace_back(pc, *walk.behind[0]);
         CodeLine& line = lines_[find_line(pc, memory)];
         if (walk.is_settled()) {
             if ((line.explored >> index_in_line(pc) & 1) != 0) return;

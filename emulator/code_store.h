@@ -123,6 +123,9 @@ private:
     std::unordered_set<std::uint64_t> jumps_;
     /// The jumps that need no register, each as its target and the instruction that runs before that.
     std::set<std::pair<Address, Address>> arrivals_;
+    /// What measure_known_runs() has yet to see.
+    std::vector<std::pair<Address, Address>> new_arrivals_;
+    std::size_t lines_measured_ = 0;
     bool has_computed_branch_ = false;
     bool has_quirk_ = false;
     Counts forgotten_;

@@ -63,9 +63,14 @@ std::uint32_t unknown_of(MulOp op, Bits a, Bits b, bool is_one_source) {
             return has_zero_factor ? 0 : all_if(either);
         case MulOp::mul24:
             return has_zero_factor ? 0 : and_above(either & 0xffffff);
+        // A byte that is known to be 0, or 255, settles the result.
         case MulOp::v8min:
+            return is_one_source
+                       ? either
+                       : whole_bytes(either) & whole_bytes(a.value | a.unknown) & whole_bytes(b.value | b.unknown);
         case MulOp::v8max:
-            return is_one_source ? either : whole_bytes(either);
+            return is_one_source ? either
+                                 : whole_bytes(either) & whole_bytes(~a.known_ones()) & whole_bytes(~b.known_ones());
         case MulOp::v8subs:
             return is_one_source ? 0 : whole_bytes(either);
         default:

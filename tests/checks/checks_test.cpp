@@ -62,6 +62,18 @@ TEST(UninitialisedCheck, FollowsARegisterToTheStoreAndNamesBothLines) {
     EXPECT_THAT(check_assembly("xor r1, ra5, ra5" + store_r1), IsEmpty());
 }
 
+TEST(UninitialisedCheck, KnowsTheBytesThatAMinimumOrMaximumSettles) {
+    const auto stored = [](const std::string& operation, const std::string& mask) {
+        return check_assembly(fmt::format(
+            "ldi r2, {}\nand r1, ra5, -16\nshl r1, r1, 4\n{} r1, r1, r2\nldi vw_setup, 0x1a00\nmov vpm, r1{}", mask,
+            operation, store_row_0));
+    };
+    EXPECT_THAT(stored("v8min", "0xff"), IsEmpty());
+    EXPECT_THAT(stored("v8max", "0xffffff00"), IsEmpty());
+    EXPECT_THAT(stored("v8min", "0x1ff"), ElementsAre("uninitialised 8 2"));
+    EXPECT_THAT(stored("v8max", "0xfffffe00"), ElementsAre("uninitialised 8 2"));
+}
+
 TEST(UninitialisedCheck, TracksEachLane) {
     const std::string lanes_below_5 = "sub.setf -, elem_num, 5\nmov.ifn r1, 7\nldi vw_setup, 0x1a00\nmov vpm, r1\n";
     EXPECT_THAT(check_assembly(lanes_below_5 + "ldi vw_setup, 0x80854000\nmov vw_addr, unif\nread vw_wait"), IsEmpty());
