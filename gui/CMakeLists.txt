@@ -12,8 +12,8 @@ qpulab_library(gui
         panels/qpus_panel.cpp panels/registers_panel.cpp panels/source_editor.cpp panels/source_panel.cpp
         panels/stops_panel.cpp panels/timeline_panel.cpp panels/timeline_view.cpp panels/units_panel.cpp
         panels/variables_panel.cpp panels/vpm_panel.cpp panels/waits_panel.cpp panels/worth_panel.cpp
-        build_controls.cpp launch_dialog.cpp main_window.cpp run_controls.cpp status_line.cpp welcome_page.cpp
-        workspaces.cpp
+        build_controls.cpp command_line.cpp launch_dialog.cpp main_window.cpp run_controls.cpp status_line.cpp
+        welcome_page.cpp workspaces.cpp
         ${meta_objects}
     USES qpulab_debug Qt6::Widgets)
 # Parsing Qt costs more than most of these files do, and the time of a window goes in Qt and the engine.

@@ -10,8 +10,6 @@ namespace {
 using emulator::Status;
 using runtime::Action;
 
-Cycle saturating_sum(Cycle time, Cycle delay) { return time + std::min(delay, emulator::never - time); }
-
 }  // namespace
 
 Playback::Playback(const runtime::PreparedLaunch& launch) : gpu_{launch.machine}, gives_up_on_failure_(true) {
@@ -45,7 +43,7 @@ void Playback::advance_to(Cycle time, emulator::Observer* observer) {
         const Action& action = (*script_)[next_];
         if (action.kind != Action::Kind::run && action.kind != Action::Kind::idle) {
             gpu_.apply(action);
-        } else if (!wait(action, saturating_sum(start_, time))) {
+        } else if (!wait(action, start_ + std::min(time, emulator::never - start_))) {
             break;
         }
         const bool has_failed = machine().status() != Status::running && machine().status() != Status::finished;
@@ -55,7 +53,7 @@ void Playback::advance_to(Cycle time, emulator::Observer* observer) {
 }
 
 bool Playback::wait(const Action& action, Cycle horizon) {
-    if (!wait_ends_) wait_ends_ = saturating_sum(machine().now(), action.value);
+    if (!wait_ends_) wait_ends_ = gpu_.end_of(action);
     const Cycle until = std::min(horizon, *wait_ends_);
     const bool is_idle = action.kind == Action::Kind::idle;
     const Status status = is_idle ? gpu_.machine.pass_time_until(until) : gpu_.machine.run_until(until);
