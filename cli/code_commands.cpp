@@ -15,8 +15,8 @@
 #include "runtime/load_program.h"
 #include "runtime/profile/ranges.h"
 #include "runtime/report/json.h"
+#include "support/file_names.h"
 #include "support/files.h"
-#include "support/spelling.h"
 
 namespace qpulab::cli {
 namespace {
@@ -26,10 +26,10 @@ namespace fs = std::filesystem;
 /// `--emit`, or else what the name of the output suggests.
 std::string format_of(const Request& request, std::string_view usual) {
     if (request.emit) return *request.emit;
-    const fs::path extension = fs::path(request.output.value_or("")).extension();
+    const std::string extension = extension_of(request.output.value_or(""));
     if (extension == ".qasm" || extension == ".s") return "asm";
     if (extension == ".ll") return "llvm";
-    if (extension == ".hex" || extension == ".bin" || extension == ".mir") return extension.string().substr(1);
+    if (extension == ".hex" || extension == ".bin" || extension == ".mir") return extension.substr(1);
     return std::string(extension == isa::program_file_extension ? "program" : usual);
 }
 
@@ -44,14 +44,6 @@ void write_output(const Request& request, std::string_view format, std::string_v
     } else if (!request.json) {
         print(bytes);
     }
-}
-
-void keep_only(isa::Program& program, const std::string& name) {
-    std::vector<std::string> names;
-    names.reserve(program.kernels.size());
-    for (const isa::Kernel& kernel : program.kernels) names.push_back(kernel.name);
-    std::erase_if(program.kernels, [&](const isa::Kernel& kernel) { return kernel.name != name; });
-    if (program.kernels.empty()) throw InputError(unknown_name("kernel", name, names));
 }
 
 std::string render_ranges(const isa::Program& program, const std::string& file) {
@@ -70,6 +62,7 @@ std::string render(const isa::Program& program, std::string_view format, const s
     if (format != "hex" && format != "bin") {
         throw InputError({file}, fmt::format("--emit {} needs OpenCL C, LLVM IR or machine IR", format));
     }
+    if (program.kernels.empty()) throw InputError({file}, "the file has no kernel");
     if (program.kernels.size() != 1) {
         throw InputError({file}, fmt::format("bare code is of one kernel, and there are {}: choose with --kernel",
                                              program.kernels.size()));
@@ -88,7 +81,7 @@ struct Input {
 Input read_input(const Request& request) {
     Input input{request.file, runtime::with_level_applied(request.compilation.options())};
     input.options.kernel = request.kernel;
-    if (input.source.extension() != ".toml") return input;
+    if (extension_of(input.source) != ".toml") return input;
 
     input.launch = runtime::read_launch_file(request.file);
     if (request.kernel) input.launch->kernel = request.kernel;

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "runtime/run.h"
+#include "support/spelling.h"
 
 namespace qpulab::cli {
 
@@ -21,6 +22,14 @@ runtime::SimulationOptions SimulationFlags::options() const {
     if (board) options.board = emulator::find_board(*board);
     if (max_cycles) options.max_cycles = *max_cycles;
     return options;
+}
+
+void keep_only(isa::Program& program, const std::string& name) {
+    std::vector<std::string> names;
+    names.reserve(program.kernels.size());
+    for (const isa::Kernel& kernel : program.kernels) names.push_back(kernel.name);
+    std::erase_if(program.kernels, [&](const isa::Kernel& kernel) { return kernel.name != name; });
+    if (program.kernels.empty()) throw InputError(unknown_name("kernel", name, names));
 }
 
 void print(std::string_view text) {

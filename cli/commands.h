@@ -61,6 +61,8 @@ struct Request {
     std::optional<std::string> kernel;
     std::optional<std::string> source;
     std::optional<std::string> save_folder;
+    std::optional<std::string> save_as;
+    bool force = false;
     std::vector<std::string> passes;
     std::optional<std::size_t> launch;
     std::vector<std::string> program;
@@ -75,6 +77,7 @@ struct Request {
     SimulationFlags simulation;
 };
 
+[[nodiscard]] int init(const Request& request);
 [[nodiscard]] int run(const Request& request);
 [[nodiscard]] int benchmark(const Request& request);
 [[nodiscard]] int exec(const Request& request);
@@ -84,6 +87,9 @@ struct Request {
 [[nodiscard]] int list_passes(const Request& request);
 [[nodiscard]] int optimise(const Request& request);
 [[nodiscard]] int bisect(const Request& request);
+
+/// Drops every other kernel. Throws InputError if there is none of this name.
+void keep_only(isa::Program& program, const std::string& name);
 
 /// To standard output. Throws InputError if that fails.
 void print(std::string_view text);

@@ -44,7 +44,9 @@ public:
     CommandLine() {
         app_.set_version_flag("--version", "qpulab " QPULAB_VERSION);
         app_.require_subcommand(0, 1);
-        app_.footer("Each command has its own --help. To begin:\n  qpulab run kernels/bench/saxpy.toml");
+        app_.footer(
+            "Each command has its own --help. For example, to begin:\n  qpulab init saxpy.cl\n  qpulab run saxpy.toml");
+        add_init();
         add_run();
         add_bench();
         add_exec();
@@ -84,13 +86,28 @@ private:
         return *app_.add_subcommand(name, summary)->footer("Example:\n  " + example);
     }
 
+    void add_init() {
+        CLI::App& command = add("init", "Write a launch file that runs, from a kernel's signature", init,
+                                "qpulab init filters.cl --kernel blur -D RADIUS=2 -o blur.toml");
+        add_file(command, "KERNEL", "OpenCL C, or a program of any other kind");
+        add_text(command, "--kernel", request_.kernel, "NAME", "Launch this kernel, and not the first");
+        add_text(command, "-o,--output", request_.output, "OUT",
+                 "Write here, or with - to standard output (default: KERNEL's name, with .toml)");
+        command.add_flag("--force", request_.force, "Replace a launch file that exists");
+        add_preprocessing(command);
+    }
+
     void add_run() {
         CLI::App& command = add("run", "Compile and simulate a launch file, and say where its cycles went", run,
                                 "qpulab run saxpy.toml --board pi3 --save results");
         add_file(command, "LAUNCH", "A launch file, or a capture (.qcap)");
         add_number(command, "--launch", request_.launch, 0, INT64_MAX,
                    "Report this launch of a capture, counted from 1");
-        add_text(command, "--save", request_.save_folder, "DIR", "Write each buffer afterwards to DIR/<name>.npy");
+        CLI::Option* save =
+            add_text(command, "--save", request_.save_folder, "DIR", "Write each buffer afterwards to DIR/<name>.npy");
+        add_text(command, "--save-as", request_.save_as, "npy|png|pgm", "Save arrays (the default), or pictures")
+            ->check(one_of({"npy", "png", "pgm"}))
+            ->needs(save);
         add_text(command, "--source", request_.source, "FILE", "Use this program in place of the launch file's");
         command.add_flag("--check", request_.simulation.check,
                          "Look for uninitialised values, races and barriers that only some work-items reach");
@@ -326,6 +343,7 @@ private:
     void check_command_name(const std::string& given) const {
         Names names;
         for (const auto& [name, command] : commands_) names.push_back(name);
+        if (given == "help") throw InputError("for help, write 'qpulab --help' or 'qpulab COMMAND --help'");
         if (!commands_.contains(given)) throw InputError(unknown_name("command", given, names));
     }
 
@@ -336,10 +354,11 @@ private:
             for (const std::string& name : option->get_lnames()) options.push_back("--" + name);
         }
         for (const std::string& extra : command.remaining()) {
-            if (extra.starts_with("--") && extra != "--")
+            if (extra.starts_with('-') && extra.size() > 2)
                 return unknown_name("option", extra.substr(0, extra.find('=')), options);
         }
-        return std::string(error.what()) + "; see --help";
+        const std::string message = error.what();
+        return message.ends_with('?') ? message : message + "; see --help";
     }
 
     CLI::App app_{"Simulator and OpenCL C compiler for the Raspberry Pi's VideoCore IV GPU", "qpulab"};

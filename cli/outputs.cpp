@@ -7,6 +7,7 @@
 
 #include "runtime/capture/capture_file.h"
 #include "runtime/launch/launch_file.h"
+#include "support/file_names.h"
 
 namespace qpulab::cli {
 namespace {
@@ -28,12 +29,13 @@ OutputGuard::OutputGuard(const Request& request) : inputs_{request.file} {
 void OutputGuard::add_inputs_of(const fs::path& launch_file) {
     // A pipe can be read only once.
     std::error_code ignored;
-    if (launch_file.extension() == runtime::capture_extension || !fs::is_regular_file(launch_file, ignored)) return;
+    if (extension_of(launch_file) == runtime::capture_extension || !fs::is_regular_file(launch_file, ignored)) return;
     try {
         const runtime::LaunchFile launch = runtime::read_launch_file(launch_file);
         add_input(launch.source);
         for (const char* table : {"args", "expect"}) {
             for (const runtime::Setting& buffer : launch.table(table).items) {
+                if (buffer.kind != runtime::Setting::Kind::table) continue;
                 if (const runtime::Setting* file = buffer.find("file")) add_input(launch.folder / file->text);
             }
         }
@@ -48,7 +50,7 @@ void OutputGuard::check(const fs::path& output) const {
     if (std::ranges::any_of(inputs_, [&](const fs::path& input) { return fs::equivalent(input, output, ignored); })) {
         throw InputError({output.string()}, "the output would replace an input");
     }
-    const std::string extension = fs::canonical(output, ignored).extension().string();
+    const std::string extension = extension_of(fs::canonical(output, ignored));
     if (std::ranges::find(input_extensions, extension) != input_extensions.end()) {
         throw InputError(
             {output.string()},

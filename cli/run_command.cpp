@@ -7,12 +7,14 @@
 #include "cli/commands.h"
 #include "cli/outputs.h"
 #include "cli/progress_line.h"
+#include "cli/save.h"
 #include "runtime/capture/replay.h"
 #include "runtime/profile/json.h"
 #include "runtime/profile/text.h"
 #include "runtime/report/json.h"
 #include "runtime/report/text.h"
 #include "runtime/run.h"
+#include "support/file_names.h"
 #include "support/files.h"
 
 namespace qpulab::cli {
@@ -21,9 +23,9 @@ namespace {
 using namespace std::chrono_literals;
 
 runtime::LaunchFile read_launch(const Request& request) {
-    const std::filesystem::path extension = std::filesystem::path(request.file).extension();
-    if (extension == ".cl" || extension == ".qasm") {
-        throw InputError({request.file}, "this is a program; 'run' takes the launch file (.toml) that names it");
+    if (has_extension(request.file, {".cl", ".opencl", ".ll", ".bc", ".mir", ".qasm", ".hex", ".bin", ".qprog"})) {
+        throw InputError({request.file},
+                         "this is a program; 'run' takes the launch file (.toml) that names it, which 'init' writes");
     }
     runtime::LaunchFile launch = runtime::read_launch_file(request.file);
     if (request.source) {
@@ -39,6 +41,7 @@ runtime::LaunchFile read_launch(const Request& request) {
 struct Simulated {
     runtime::RunResult result;
     std::function<profile::Subject()> subject;  ///< If there is to be a profile or a trace. For one call.
+    runtime::LaunchFile launch;
 };
 
 bool looks_closer(const Request& request) { return request.profile || request.listing || request.trace; }
@@ -80,7 +83,8 @@ Simulated simulate(const Request& request) {
     ProgressLine progress;
     runtime::SimulationOptions simulation = request.simulation.options();
     simulation.on_progress = progress.handler();
-    simulated.result = runtime::run_launch(read_launch(request), request.compilation.options(), simulation, keep);
+    simulated.launch = read_launch(request);
+    simulated.result = runtime::run_launch(simulated.launch, request.compilation.options(), simulation, keep);
     return simulated;
 }
 
@@ -158,10 +162,7 @@ int run(const Request& request) {
     const auto& [report, buffers, warnings] = simulated.result;
     print_message(warnings);
     if (was_interrupted()) report_and_end(request, report);
-    if (request.save_folder) {
-        for (const runtime::Buffer& buffer : buffers) guard.check(runtime::saved_path(buffer, *request.save_folder));
-        runtime::save_buffers(buffers, *request.save_folder);
-    }
+    if (request.save_folder) save(request, guard, simulated.launch, buffers);
     const Study study = looks_closer(request) ? await_study(request, simulated) : Study{};
     if (request.trace) write_file(*request.trace, study.trace);
     if (study.trace_warning) print_message(format_message({*request.trace}, "warning", *study.trace_warning));

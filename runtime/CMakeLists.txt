@@ -1,5 +1,6 @@
 find_package(tomlplusplus REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 
 qpulab_library(runtime
@@ -10,7 +11,12 @@ qpulab_library(runtime
         capture/recorder.cpp
         capture/replay.cpp
         data/buffer.cpp
+        data/netpbm.cpp
         data/npy.cpp
+        data/npy_types.cpp
+        data/picture.cpp
+        data/pixels.cpp
+        data/png.cpp
         data/printf_format.cpp
         data/scalars.cpp
         debug_state.cpp
@@ -21,7 +27,9 @@ qpulab_library(runtime
         launch/draft.cpp
         launch/launch_file.cpp
         launch/parse_toml.cpp
+        launch/pictures.cpp
         launch/setting.cpp
+        launch/working_draft.cpp
         launch_checks.cpp
         load_program.cpp
         printf.cpp
@@ -35,7 +43,7 @@ qpulab_library(runtime
         vc4c/dispatch.cpp
         vc4c/signature.cpp
     USES qpulab_isa qpulab_assembler qpulab_compiler qpulab_emulator)
-target_link_libraries(qpulab_runtime PRIVATE tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_libraries(qpulab_runtime PRIVATE tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
 
 add_subdirectory(bench)
 add_subdirectory(board)

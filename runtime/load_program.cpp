@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "compiler/assembler/assembler.h"
 #include "compiler/frontend/build_options.h"
@@ -11,6 +10,7 @@
 #include "isa/program_file.h"
 #include "isa/vc4c_module.h"
 #include "runtime/vc4c/signature.h"
+#include "support/file_names.h"
 #include "support/files.h"
 #include "support/spelling.h"
 
@@ -18,12 +18,6 @@ namespace qpulab::runtime {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string extension_of(const fs::path& path) {
-    std::string extension = path.extension().string();
-    std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
-    return extension;
-}
 
 bool is_opencl_c(const std::string& extension) { return extension == ".cl" || extension == ".opencl"; }
 
@@ -53,16 +47,11 @@ isa::Program read_code(const fs::path& path) {
     throw InputError({file}, "not a compiled program, nor named .cl, .ll, .bc, .mir, .qasm, .hex or .bin");
 }
 
-/// The compiler refuses a kernel name that it does not find, but cannot say where the launch file gave it.
-void check_kernel_name(const LaunchFile& launch, compiler::Options options) {
-    options.kernel.reset();
-    isa::Program program;
-    try {
-        program = load_program(launch.source, options).program;
-    } catch (const InputError&) {
-        return;
-    }
-    (void)kernel_for(launch, program);
+/// What an error at `position` says; nothing if it is elsewhere.
+std::string_view reason_at(const SourcePosition& position, const InputError& error) {
+    const std::string place = format_message(position, "error", "");
+    const std::string_view message = error.what();
+    return message.starts_with(place) ? message.substr(place.size()) : "";
 }
 
 /// The compiler would refuse a bad one too, but cannot say where the launch file gave it.
@@ -71,7 +60,7 @@ void check_own_options(const LaunchFile& launch) {
     try {
         (void)frontend::clang_arguments_for(with_level_applied({.build_options = launch.options}).build_options);
     } catch (const InputError& error) {
-        launch.fail_at("options", std::string_view(error.what()).substr(std::string_view("error: ").size()));
+        launch.fail_at("options", reason_at({}, error));
     }
 }
 
@@ -162,15 +151,18 @@ compiler::Options options_for(const LaunchFile& launch, compiler::Options option
 LoadedProgram load_program(const LaunchFile& launch, const compiler::Options& options) {
     std::error_code ignored;
     if (!fs::exists(launch.source, ignored)) {
-        launch.fail_at("source", fmt::format("there is no file '{}'", launch.source.string()));
+        launch.fail_at("source", no_such_file(launch.source));
     }
     check_own_options(launch);
     try {
         LoadedProgram loaded = load_program(launch.source, options);
         complete_vc4c_signature(launch, options, loaded.program);
         return loaded;
-    } catch (const InputError&) {
-        if (options.kernel) check_kernel_name(launch, options);
+    } catch (const InputError& error) {
+        // The compiler refuses a kernel's name, but cannot say where the launch file gave it.
+        const std::string_view reason = reason_at({launch.source.string()}, error);
+        if (launch.kernel && reason.starts_with(unknown_name("kernel", *launch.kernel, {})))
+            launch.fail_at("kernel", reason);
         throw;
     }
 }

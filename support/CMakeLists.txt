@@ -1,1 +1,1 @@
-qpulab_library(support SOURCES error.cpp files.cpp spelling.cpp USES fmt::fmt)
+qpulab_library(support SOURCES error.cpp file_names.cpp files.cpp spelling.cpp USES fmt::fmt)

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
 
 #include "support/error.h"
+#include "support/file_names.h"
 
 namespace qpulab {
 namespace {
@@ -60,6 +62,9 @@ std::string read_file(const fs::path& path, std::uintmax_t limit) {
     std::error_code error;
     if (fs::is_fifo(path, error)) return read_pipe(path, limit);
     const std::uintmax_t size = fs::file_size(path, error);
+    if (error == std::errc::no_such_file_or_directory) {
+        throw InputError({path.string()}, "cannot read: " + error.message() + hint_for_missing(path));
+    }
     if (error) fail(path, "read", error);
     if (size > limit) {
         throw InputError({path.string()}, fmt::format("the file has {} bytes; the limit is {}", size, limit));
@@ -77,6 +82,7 @@ std::string read_text(const fs::path& path) {
         throw InputError({path.string()}, "the file is not UTF-8 text: it is binary, or was saved as UTF-16");
     }
     if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
     return text;
 }
 

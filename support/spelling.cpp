@@ -35,6 +35,20 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     return row.back();
 }
 
+/// The shortest known name that has `name` in it, or else the longest that `name` begins with.
+std::optional<std::string> partial_match(std::string_view name, const std::vector<std::string>& known) {
+    constexpr std::size_t shortest_part = 4;
+    std::optional<std::string> whole;
+    std::optional<std::string> start;
+    for (const std::string& candidate : known) {
+        if (std::min(name.size(), candidate.size()) < shortest_part) continue;
+        if (candidate.find(name) != std::string::npos && (!whole || candidate.size() < whole->size()))
+            whole = candidate;
+        if (name.starts_with(candidate) && (!start || candidate.size() > start->size())) start = candidate;
+    }
+    return whole ? whole : start;
+}
+
 }  // namespace
 
 std::optional<std::string> nearest_name(std::string_view name, const std::vector<std::string>& known) {
@@ -53,7 +67,9 @@ std::optional<std::string> nearest_name(std::string_view name, const std::vector
 
 std::string unknown_name(std::string_view kind, std::string_view name, const std::vector<std::string>& known) {
     std::string message = fmt::format("unknown {} '{}'", kind, name);
-    if (const auto nearest = nearest_name(name, known)) return fmt::format("{}; did you mean '{}'?", message, *nearest);
+    std::optional<std::string> nearest = nearest_name(name, known);
+    if (!nearest) nearest = partial_match(name, known);
+    if (nearest) return fmt::format("{}; did you mean '{}'?", message, *nearest);
     if (known.size() > most_choices_listed) return message;
     for (std::size_t i = 0; i < known.size(); ++i) {
         const char* separator = i == 0 ? "; expected" : i + 1 == known.size() ? " or" : ",";

@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <charconv>
 #include <cstring>
 
+#include "runtime/data/npy_types.h"
 #include "support/error.h"
 
 namespace qpulab::runtime {
@@ -18,9 +17,6 @@ using isa::ScalarType;
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t header_alignment = 64;
-
-/// NumPy's codes, in the order of ScalarType.
-constexpr std::array<std::string_view, 10> type_codes{"i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4"};
 
 struct Array {
     std::string path;
@@ -101,34 +97,21 @@ Bytes ordered_items(const Array& array, std::size_t item_size) {
     return items;
 }
 
-struct NumberFormat {
-    std::optional<ScalarType> type;  ///< None for a double.
-    std::size_t size = sizeof(double);
-    std::size_t numbers_per_item = 1;
-    bool big_endian = false;
-
-    [[nodiscard]] Number load(const std::uint8_t* bytes) const {
-        std::array<std::uint8_t, sizeof(double)> little{};
-        std::copy_n(bytes, size, little.begin());
-        if (big_endian) std::reverse(little.begin(), little.begin() + size);
-        return type ? load_scalar(little.data(), *type) : std::bit_cast<double>(little);
+/// Stores the numbers of `items` in turn as the `components` of one element after another.
+Bytes convert(const Array& array, const Bytes& items, const ItemLayout& item, const DataType& element,
+              const std::vector<Component>& components) {
+    const std::size_t numbers = items.size() / item.size * item.numbers.size();
+    const std::size_t size = numbers / components.size() * element.size;
+    if (size > max_buffer_bytes) array.fail(fmt::format("a buffer may have at most {} bytes", max_buffer_bytes));
+    Bytes bytes(size);
+    for (std::size_t i = 0; i < numbers; ++i) {
+        const Component& component = components[i % components.size()];
+        const auto& [offset, format] = item.numbers[i % item.numbers.size()];
+        const Number value = format.load(&items[i / item.numbers.size() * item.size + offset]);
+        if (const auto reason = misfit(value, component.type)) array.fail(fmt::format("value {}: {}", i, *reason));
+        store_scalar(&bytes[i / components.size() * element.size + component.offset], component.type, value);
     }
-};
-
-NumberFormat number_format(const Array& array) {
-    const std::string_view text = array.description;
-    std::string_view code = text.size() > 3 ? text.substr(2, text.size() - 3) : text;
-    NumberFormat format{.big_endian = text.find('>') == 1};
-    if (code == "c8" || code == "c16") {
-        format.numbers_per_item = 2;
-        code = code == "c8" ? "f4" : "f8";
-    }
-    if (code == "f8") return format;
-    const auto* found = std::ranges::find(type_codes, code == "b1" ? "u1" : code);
-    if (found == type_codes.end()) array.fail(fmt::format("the array holds {}, and not numbers", text));
-    format.type = static_cast<ScalarType>(found - type_codes.begin());
-    format.size = size_of(*format.type);
-    return format;
+    return bytes;
 }
 
 bool is_aggregate(const DataType& type) {
@@ -136,6 +119,15 @@ bool is_aggregate(const DataType& type) {
 }
 
 Bytes decode_records(const Array& array, const DataType& element) {
+    const std::vector<Component> components = components_of(element);
+    const std::optional<ItemLayout> record = record_layout(array.description, components.size());
+    const auto is_same = [](const auto& number, const Component& component) {
+        return number.first == component.offset && number.second.type == component.type && !number.second.big_endian;
+    };
+    if (record && record->numbers.size() == components.size() &&
+        (record->size != element.size || !std::ranges::equal(record->numbers, components, is_same))) {
+        return convert(array, ordered_items(array, record->size), *record, element, components);
+    }
     if (array.description.find("'>") != std::string_view::npos) array.fail("records must have little-endian fields");
     if (array.data.size() != array.count * element.size) {
         array.fail(fmt::format("the array's records have {} bytes, but {} has {}; is the dtype aligned?",
@@ -145,7 +137,9 @@ Bytes decode_records(const Array& array, const DataType& element) {
 }
 
 Bytes decode_numbers(const Array& array, const DataType& element) {
-    const NumberFormat format = number_format(array);
+    const std::optional<NumberFormat> known = number_format(array.description);
+    if (!known) array.fail(fmt::format("the array holds {}, and not numbers of up to 64 bits", array.description));
+    const NumberFormat& format = *known;
     Bytes items = ordered_items(array, format.size * format.numbers_per_item);
     if (is_aggregate(element) && format.type == ScalarType::u8) return items;
 
@@ -160,17 +154,7 @@ Bytes decode_numbers(const Array& array, const DataType& element) {
             fmt::format("the array has {} values, but each {} takes {}", numbers, element.name, components.size()));
     }
     if (!is_aggregate(element) && !rows_of_three && format.type == element.scalar && !format.big_endian) return items;
-
-    const std::size_t size = numbers / components.size() * element.size;
-    if (size > max_buffer_bytes) array.fail(fmt::format("a buffer may have at most {} bytes", max_buffer_bytes));
-    Bytes bytes(size);
-    for (std::size_t i = 0; i < numbers; ++i) {
-        const Component& component = components[i % components.size()];
-        const Number value = format.load(&items[i * format.size]);
-        if (const auto reason = misfit(value, component.type)) array.fail(fmt::format("value {}: {}", i, *reason));
-        store_scalar(&bytes[i / components.size() * element.size + component.offset], component.type, value);
-    }
-    return bytes;
+    return convert(array, items, {format.size, {{0, format}}}, element, components);
 }
 
 }  // namespace
@@ -187,7 +171,7 @@ std::string encode_npy(const Buffer& buffer) {
     const ScalarType type = is_aggregate(buffer.element) ? ScalarType::u8 : buffer.element.scalar;
     std::string header =
         fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},), }}", size_of(type) == 1 ? '|' : '<',
-                    type_codes.at(static_cast<std::size_t>(type)), buffer.bytes.size() / size_of(type));
+                    npy_code(type), buffer.bytes.size() / size_of(type));
     const std::size_t prefix_size = magic.size() + 4;
     header.append(header_alignment - 1 - (prefix_size + header.size()) % header_alignment, ' ');
     header += '\n';

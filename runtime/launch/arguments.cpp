@@ -25,6 +25,17 @@ std::size_t index_of(const std::vector<Buffer>& buffers, const std::string& name
     return std::ranges::find(buffers, name, &Buffer::name) - buffers.begin();
 }
 
+/// TOML gives each key to the last table named above it, which is easy to forget.
+void allow_names(const Setting& table, const std::vector<std::string>& known, std::string_view what) {
+    for (const char* key : {"kernel", "options", "global", "local", "offset", "qpus", "uniforms"}) {
+        const Setting* item = table.find(key);
+        if (item == nullptr || std::ranges::count(known, key) != 0) continue;
+        throw InputError(item->key_position,
+                         fmt::format("unknown {} '{}'; as a key of the launch, it must stand above [args]", what, key));
+    }
+    table.allow_keys(known, what);
+}
+
 BufferIndex add_buffer(Arguments& arguments, const Setting& setting, const isa::DataType& element,
                        const ContentsContext& context) {
     arguments.buffers.push_back({setting.key, element, read_contents(setting, element, context)});
@@ -60,7 +71,7 @@ Tolerance read_tolerance(const Setting& setting) {
 
 /// `seeds` has one entry for each buffer, so that a random fill can state that a buffer is unchanged.
 void read_expectations(const LaunchFile& file, const std::vector<std::uint32_t>& seeds, Arguments& arguments) {
-    file.table("expect").allow_keys(names_of(arguments.buffers), "buffer");
+    allow_names(file.table("expect"), names_of(arguments.buffers), "buffer");
     for (const Setting& setting : file.table("expect").items) {
         const std::size_t index = index_of(arguments.buffers, setting.key);
         const Buffer& buffer = arguments.buffers[index];
@@ -133,7 +144,7 @@ Arguments read_arguments(const LaunchFile& file, const isa::Kernel& kernel) {
         file.fail_at("uniforms", "'uniforms' is for assembly; a compiled kernel takes its arguments from [args]");
     }
     const Setting& args = file.table("args");
-    args.allow_keys(names_of(kernel.parameters), "argument");
+    allow_names(args, names_of(kernel.parameters), "argument");
 
     Arguments arguments;
     std::vector<std::uint32_t> seeds;

@@ -8,6 +8,8 @@
 #include <random>
 
 #include "runtime/data/npy.h"
+#include "runtime/launch/pictures.h"
+#include "support/file_names.h"
 #include "support/files.h"
 #include "support/spelling.h"
 
@@ -108,13 +110,29 @@ Bytes from_values(const Setting& values, const DataType& element) {
     return bytes;
 }
 
-Bytes from_file(const Setting& name, const DataType& element, const std::filesystem::path& folder) {
+/// Refuses the formats whose bytes, taken raw, would pass for data and be none.
+Bytes read_array(const Setting& name, const DataType& element, const std::filesystem::path& path) {
+    const auto refuse = [&](std::string_view advice) {
+        name.fail(fmt::format("a {} file is not read: {}; or, if its raw bytes are wanted, name it .bin",
+                              extension_of(path), advice));
+    };
+    if (has_extension(path, {".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pbm"}))
+        refuse("save it as PNG");
+    if (has_extension(path, {".npz", ".mat"})) refuse("save one array with numpy.save");
+    if (has_extension(path, {".csv", ".tsv"}) || (element.size > 1 && has_extension(path, {".txt", ".json", ".hex"}))) {
+        refuse("give its numbers as 'values', or save them with numpy.save");
+    }
+    const std::string file = read_file(path);
+    return is_npy(file) || has_extension(path, {".npy"}) ? decode_npy(file, element, path.string())
+                                                         : Bytes(file.begin(), file.end());
+}
+
+Bytes from_file(const Setting& table, const DataType& element, const std::filesystem::path& folder) {
+    const Setting& name = *table.find("file");
     const std::filesystem::path path = folder / name.as_text();
     std::error_code ignored;
-    if (!std::filesystem::exists(path, ignored)) name.fail(fmt::format("there is no file '{}'", path.string()));
-    const std::string file = read_file(path);
-    Bytes bytes = is_npy(file) || path.extension() == ".npy" ? decode_npy(file, element, path.string())
-                                                             : Bytes(file.begin(), file.end());
+    if (!std::filesystem::exists(path, ignored)) name.fail(no_such_file(path));
+    Bytes bytes = is_picture_name(path) ? read_picture(table, element, path) : read_array(name, element, path);
     if (bytes.empty() || bytes.size() > max_buffer_bytes || bytes.size() % element.size != 0) {
         name.fail(fmt::format("'{}' has {} bytes of data; a buffer of {} needs a multiple of {}, from {} to {}",
                               path.string(), bytes.size(), element.name, element.size, element.size, max_buffer_bytes));
@@ -158,14 +176,13 @@ void fill(Bytes& bytes, const Setting& table, const DataType& element, std::uint
         fill_randomly(bytes, table, element, seed);
     } else if (pattern->text == "iota") {
         generate(bytes, element, [next = Number{0}](isa::ScalarType) mutable { return next++; });
-
     } else {
         generate(bytes, element, [&](isa::ScalarType type) { return pattern->as_scalar(type); });
     }
 }
 
 void check_keys(const Setting& table, std::vector<std::string> keys) {
-    keys.insert(keys.end(), {"count", "fill", "min", "max", "values", "file"});
+    keys.insert(keys.end(), {"count", "fill", "min", "max", "values", "file", "pixels", "width"});
     table.allow_keys(keys);
     const Setting* origin = nullptr;
     const Setting* pattern = table.find("fill");
@@ -198,6 +215,7 @@ Bytes read_contents(const Setting& setting, const DataType& element, const Conte
     if (setting.kind != Setting::Kind::table)
         setting.fail_expecting("a buffer, such as { count = 64, fill = \"zero\" }");
     check_keys(setting, context.other_keys);
+    check_picture_keys(setting, element);
 
     const Setting* stated = setting.find("count");
     const std::optional<std::size_t> count = stated != nullptr ? stated->as_count(1, max_buffer_bytes) : context.count;
@@ -209,7 +227,7 @@ Bytes read_contents(const Setting& setting, const DataType& element, const Conte
         fill(bytes, setting, element, context.seed);
         return bytes;
     }
-    Bytes bytes = values != nullptr ? from_values(*values, element) : from_file(*file, element, context.folder);
+    Bytes bytes = values != nullptr ? from_values(*values, element) : from_file(setting, element, context.folder);
     if (stated != nullptr && bytes.size() != *count * element.size) {
         stated->fail(fmt::format("'count' is {}, but {} elements of {} are given", *count, bytes.size() / element.size,
                                  element.name));

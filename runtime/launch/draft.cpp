@@ -6,6 +6,7 @@
 #include <cctype>
 #include <nlohmann/json.hpp>
 
+#include "runtime/launch/arguments.h"
 #include "runtime/load_program.h"
 
 namespace qpulab::runtime {
@@ -14,8 +15,8 @@ namespace {
 using Kind = isa::DataType::Kind;
 using ParameterKind = isa::Parameter::Kind;
 
-/// Every size is this, be it the width of the range, an integer argument or one more than the greatest random index.
-constexpr std::uint32_t side = 64;
+constexpr std::uint32_t assembly_words = 4096;
+constexpr std::uint64_t largest_drafted_buffer = std::uint64_t{16} << 20;
 
 std::string toml_string(const std::string& text) {
     // A JSON string is a TOML string too.
@@ -27,16 +28,17 @@ std::string toml_key(const std::string& name) {
     return is_bare && !name.empty() ? name : toml_string(name);
 }
 
-std::string value_of(const isa::DataType& type) {
-    if (type.kind == Kind::scalar) return is_float(type.scalar) ? "1.0" : std::to_string(side);
+std::string value_of(const isa::DataType& type, const Guess& guess) {
+    if (type.kind == Kind::scalar) return is_float(type.scalar) ? "1.0" : std::to_string(guess.integer);
     std::vector<std::string> parts;
     if (type.kind != Kind::structure) {
-        parts.assign(type.count,
-                     value_of(type.kind == Kind::array ? type.members.at(0) : isa::DataType{.scalar = type.scalar}));
+        parts.assign(
+            type.count,
+            value_of(type.kind == Kind::array ? type.members.at(0) : isa::DataType{.scalar = type.scalar}, guess));
         return fmt::format("[{}]", fmt::join(parts, ", "));
     }
     for (const isa::DataType& member : type.members) {
-        parts.push_back(fmt::format("{} = {}", toml_key(member.field), value_of(member)));
+        parts.push_back(fmt::format("{} = {}", toml_key(member.field), value_of(member, guess)));
         if (is_union(type)) break;
     }
     return fmt::format("{{ {} }}", fmt::join(parts, ", "));
@@ -46,23 +48,34 @@ std::string value_of(const isa::DataType& type) {
 std::uint32_t dimensions_of(const isa::Kernel& kernel) {
     std::uint32_t dimensions = 1;
     for (std::uint32_t d = 0; d < 3; ++d) {
-        const isa::Uniform offset{isa::UniformKind::global_offset, d};
+        const auto is_of_dimension = [d](const isa::Uniform& uniform) {
+            return uniform.index == d &&
+                   (uniform.kind == isa::UniformKind::global_offset || uniform.kind == isa::UniformKind::first_tile);
+        };
         const std::vector<isa::Uniform>& stream = kernel.variants.back().uniforms;
         const bool is_required = kernel.required_local_size && (*kernel.required_local_size)[d] > 1;
-        if (is_required || std::ranges::find(stream, offset) != stream.end()) dimensions = d + 1;
+        if (is_required || std::ranges::any_of(stream, is_of_dimension)) dimensions = d + 1;
     }
     return dimensions;
 }
 
-Draft::Argument draft_argument(const isa::Parameter& parameter, std::uint64_t count) {
+Draft::Argument draft_argument(const isa::Parameter& parameter, std::uint64_t items, std::uint64_t count,
+                               const Guess& guess) {
     const auto& [name, kind, type] = parameter;
-    if (kind == ParameterKind::value) return {name, type.name, value_of(type)};
+    if (kind == ParameterKind::value) return {name, type.name, value_of(type, guess)};
+    const std::uint64_t size = std::max(type.size, 1U);
     if (kind == ParameterKind::local_pointer) {
-        return {name, fmt::format("__local {} *", type.name), "", Draft::Buffer{isa::max_group_size, true}};
+        const std::uint64_t wanted = std::uint64_t{isa::max_group_size} * std::min(guess.room, 16U);
+        return {name, fmt::format("__local {} *", type.name), "",
+                Draft::Buffer{std::min(wanted, max_local_argument_bytes / size), true}};
     }
+    count = std::min(count, std::max(items, largest_drafted_buffer / size));
     const bool holds_floats = std::ranges::all_of(components_of(type), is_float, &Component::type);
     return {name, fmt::format("__{} {} *", kind == ParameterKind::global_pointer ? "global" : "constant", type.name),
-            "", Draft::Buffer{.count = count, .most = holds_floats ? std::nullopt : std::optional(side - 1)}};
+            "",
+            Draft::Buffer{.count = count,
+                          .most = holds_floats ? std::nullopt : std::optional(guess.integer - 1),
+                          .least = guess.least}};
 }
 
 std::string table_of(const Draft::Buffer& buffer) {
@@ -70,7 +83,8 @@ std::string table_of(const Draft::Buffer& buffer) {
     const std::string type = buffer.type.empty() ? "" : fmt::format("type = {}, ", toml_string(buffer.type));
     if (!buffer.file.empty()) return fmt::format("{{ {}file = {} }}", type, toml_string(buffer.file));
     const bool is_bounded = buffer.most && buffer.fill == "random";
-    return fmt::format("{{ {}count = {}, fill = {}{} }}", type, buffer.count, toml_string(buffer.fill),
+    return fmt::format("{{ {}count = {}, fill = {}{}{} }}", type, buffer.count, toml_string(buffer.fill),
+                       is_bounded && buffer.least != 0 ? fmt::format(", min = {}", buffer.least) : "",
                        is_bounded ? fmt::format(", max = {}", *buffer.most) : "");
 }
 
@@ -85,15 +99,16 @@ std::vector<isa::Kernel> read_kernels(const std::filesystem::path& path, const s
     return kernels;
 }
 
-Draft draft_launch(const isa::Kernel& kernel, const std::filesystem::path& source) {
+Draft draft_launch(const isa::Kernel& kernel, const std::filesystem::path& source, const Guess& guess) {
     if (kernel.variants.back().tiling == isa::Tiling::none) {
-        return {.source = source,
-                .qpus = "1",
-                .uniforms = R"("data", "$index", "$count")",
-                .arguments = {{"data", "", "", Draft::Buffer{.count = side * side, .fill = "zero", .type = "uint"}}}};
+        return {
+            .source = source,
+            .qpus = "1",
+            .uniforms = R"("data", "$index", "$count")",
+            .arguments = {{"data", "", "", Draft::Buffer{.count = assembly_words, .fill = "zero", .type = "uint"}}}};
     }
     const std::uint32_t dimensions = dimensions_of(kernel);
-    isa::Extent global{side, dimensions > 1 ? side : 1, dimensions > 2 ? 4U : 1U};
+    isa::Extent global{guess.side, dimensions > 1 ? guess.side : 1, dimensions > 2 ? std::min(guess.side, 4U) : 1};
     for (std::uint32_t d = 0; kernel.required_local_size && d < dimensions; ++d) {
         const std::uint32_t length = (*kernel.required_local_size)[d];
         global[d] = (global[d] + length - 1) / length * length;
@@ -101,10 +116,13 @@ Draft draft_launch(const isa::Kernel& kernel, const std::filesystem::path& sourc
     Draft draft{.source = source,
                 .kernel = kernel.name,
                 .global = fmt::to_string(fmt::join(global.begin(), global.begin() + dimensions, ", "))};
+    if (guess.group_side != 0 && !kernel.required_local_size) {
+        draft.local = fmt::to_string(fmt::join(std::vector(dimensions, guess.group_side), ", "));
+    }
     // Room for a row of `side` for each work-item, or for a border round a picture.
-    const std::uint64_t count = isa::volume(global) * (dimensions == 1 ? side : 4);
+    const std::uint64_t count = isa::volume(global) * (dimensions == 1 ? guess.side : 4) * guess.room;
     for (const isa::Parameter& parameter : kernel.parameters)
-        draft.arguments.push_back(draft_argument(parameter, count));
+        draft.arguments.push_back(draft_argument(parameter, isa::volume(global), count, guess));
     return draft;
 }
 

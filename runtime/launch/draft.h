@@ -20,6 +20,7 @@ struct Draft {
         std::optional<std::uint32_t> most;  ///< Of random integers.
         std::string file;                   ///< In place of all the above.
         std::string type;                   ///< Only assembly needs to be told.
+        std::uint32_t least = 0;            ///< Goes with `most`.
     };
 
     struct Argument {
@@ -39,11 +40,21 @@ struct Draft {
     std::vector<Argument> arguments;
 };
 
+/// What a signature leaves open.
+struct Guess {
+    std::uint32_t side = 64;     ///< Of the range.
+    std::uint32_t integer = 64;  ///< Each integer argument. Random integers stay below it, so that they can be indices.
+    std::uint32_t least = 0;     ///< Of random integers.
+    std::uint32_t room = 1;      ///< Multiplies the size of each buffer.
+    std::uint32_t group_side = 0;  ///< 0 leaves the work-group's size to the launch.
+};
+
 /// The kernels of a program of any kind, with their parameters. Throws InputError.
 [[nodiscard]] std::vector<isa::Kernel> read_kernels(const std::filesystem::path& path, const std::string& options = {});
 
 /// Guesses sizes and arguments with which the kernel is likely to stay inside its buffers.
-[[nodiscard]] Draft draft_launch(const isa::Kernel& kernel, const std::filesystem::path& source);
+[[nodiscard]] Draft draft_launch(const isa::Kernel& kernel, const std::filesystem::path& source,
+                                 const Guess& guess = {});
 
 [[nodiscard]] std::string to_launch_file(const Draft& draft);
 

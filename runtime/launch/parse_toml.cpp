@@ -51,6 +51,26 @@ void convert(const toml::node& node, Setting& setting, int depth) {
     }
 }
 
+/// The parser says what it saw, which for these slips is not what to mend.
+std::string_view likely_cause(const toml::parse_error& error, std::string_view text) {
+    const auto says = [&](std::string_view part) { return error.description().find(part) != std::string_view::npos; };
+    if (says("utf-8")) return "; save the file as UTF-8";
+    if (says("escape sequence")) return "; in a path, write / between folders";
+    for (std::uint32_t line = 1; line < error.source().begin.line; ++line) text.remove_prefix(text.find('\n') + 1);
+    text = text.substr(0, text.find_first_of("#\n"));
+    const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+    if (has("\u201c") || has("\u201d") || has("\u2018") || has("\u2019")) return "; the line has curly quotes";
+    if (has("\u00a0")) return "; the line has a no-break space";
+    if (has("\u2212") || has("\u2013")) return "; the line has a dash in place of -";
+    if (has("//")) return "; a comment begins with #";
+    if (says("inline table") && !has("}")) return "; { and } must be on one line";
+    if (says("floating-point")) return "; write floats as 0.5, 2.0 or 1e-3";
+    if (says("hexadecimal")) return "; write hexadecimal as 0xFF";
+    if (says("saw ','")) return "; a list needs [ and ], and a decimal mark is a point";
+    if (says("value type")) return "; text needs quotes";
+    return "";
+}
+
 }  // namespace
 
 Setting parse_toml(std::string_view text, const std::string& path) {
@@ -58,7 +78,8 @@ Setting parse_toml(std::string_view text, const std::string& path) {
     try {
         convert(toml::parse(text), root, 0);
     } catch (const toml::parse_error& error) {
-        throw InputError(position_of(error.source(), path), error.description());
+        throw InputError(position_of(error.source(), path),
+                         std::string(error.description()).append(likely_cause(error, text)));
     }
     return root;
 }

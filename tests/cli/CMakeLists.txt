@@ -11,6 +11,7 @@ qpulab_test(cli
         compile_test.cpp
         exec_safety_test.cpp
         exec_test.cpp
+        first_use_test.cpp
         long_run_test.cpp
         run_test.cpp
     USES qpulab_oracle)

@@ -11,6 +11,9 @@ qpulab_test(runtime
         vc4c_test.cpp
     USES qpulab_board qpulab_oracle)
 
+find_package(ZLIB REQUIRED)
+qpulab_test(picture SOURCES picture_test.cpp USES qpulab_runtime ZLIB::ZLIB)
+
 add_subdirectory(bench)
 add_subdirectory(opencl)
 add_subdirectory(debug)

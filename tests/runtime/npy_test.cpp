@@ -55,8 +55,20 @@ TEST(Npy, TakesRecordsOfTheRightSize) {
     const Bytes record = bytes_of<int>({1, 0, 2, 3});
     EXPECT_EQ(decode_npy(npy("[('tag', '|u1'), ('', '|V7'), ('at', '<f4', (2,))]", "(1,)", record), item_type(), ""),
               record);
-    EXPECT_THAT(npy_error(npy("[('tag', '|u1'), ('at', '<f4', (2,))]", "(1,)", Bytes(9)), item_type()),
+    EXPECT_THAT(npy_error(npy("[('tag', '|u1'), ('at', '<f8')]", "(1,)", Bytes(9)), item_type()),
                 HasSubstr("records have 9 bytes, but item has 16"));
+}
+
+TEST(Npy, ConvertsRecordsOfAnyLayoutAndByteOrder) {
+    const Bytes wanted = bytes_of<int>({7, 0, 0x3f800000, 0x40000000});
+    const auto decoded = [](std::string_view description, const Bytes& data) {
+        return decode_npy(npy(description, "(1,)", data), item_type(), "");
+    };
+    EXPECT_EQ(decoded("[('tag', '|u1'), ('at', '>f4', (2,))]", {7, 0x3f, 0x80, 0, 0, 0x40, 0, 0, 0}), wanted);
+    EXPECT_EQ(decoded("[('t', '<i4'), ('', '|V4'), ('at', [('x', '<i4'), ('y', '<i4')])]", bytes_of<int>({7, 9, 1, 2})),
+              wanted);
+    EXPECT_THAT(npy_error(npy("[('a', '|u1', (4000000000, 4000000000, 9))]", "(1,)", Bytes(9)), item_type()),
+                HasSubstr("records have 9 bytes"));
 }
 
 TEST(Npy, NamesWhatIsWrong) {

@@ -13,6 +13,12 @@ TEST(Spelling, FindsTheNameThatWasMeant) {
     EXPECT_EQ(nearest_name("kernel", keys), std::nullopt);
 }
 
+TEST(Spelling, OffersANameThatWasGivenInPartOrWithMore) {
+    const std::vector<std::string> names{"fit-unrolling", "unroll-loops", "global"};
+    EXPECT_EQ(unknown_name("pass", "unroll", names), "unknown pass 'unroll'; did you mean 'unroll-loops'?");
+    EXPECT_EQ(unknown_name("key", "global_size", names), "unknown key 'global_size'; did you mean 'global'?");
+}
+
 TEST(Spelling, ListsTheChoicesWhenNoneIsNear) {
     EXPECT_EQ(unknown_name("key", "cuont", {"count"}), "unknown key 'cuont'; did you mean 'count'?");
     EXPECT_EQ(unknown_name("argument", "z", {"a", "x", "y"}), "unknown argument 'z'; expected 'a', 'x' or 'y'");

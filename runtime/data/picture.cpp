@@ -1,0 +1,28 @@
+#include "runtime/data/picture.h"
+
+#include <fmt/core.h>
+
+#include "support/error.h"
+#include "support/file_names.h"
+
+namespace qpulab::runtime {
+
+void check_picture_size(std::uint64_t width, std::uint64_t height, const std::string& path) {
+    if (width == 0 || height == 0) throw InputError({path}, "the picture is empty");
+    if (width <= max_picture_pixels / height) return;
+    throw InputError({path}, fmt::format("the picture is {} x {}; the limit is {} pixels in all", width, height,
+                                         max_picture_pixels));
+}
+
+bool is_picture_name(const std::string& path) { return has_extension(path, {".png", ".pgm", ".ppm", ".pnm"}); }
+
+Picture decode_picture(std::string_view file, const std::string& path) {
+    if (file.starts_with("\x89PNG")) return decode_png(file, path);
+    if (file.starts_with("\xef\xbb\xbf")) file.remove_prefix(3);  // an editor's byte-order mark
+    for (const char* magic : {"P2", "P3", "P5", "P6"}) {
+        if (file.starts_with(magic)) return decode_netpbm(file, path);
+    }
+    throw InputError({path}, "this is not a PNG, PGM or PPM picture, though it is named as one");
+}
+
+}  // namespace qpulab::runtime
