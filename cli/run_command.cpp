@@ -71,7 +71,7 @@ Simulated replay_capture(const Request& request) {
 }
 
 Simulated simulate(const Request& request) {
-    if (request.file.ends_with(runtime::capture_extension)) return replay_capture(request);
+    if (extension_of(request.file) == runtime::capture_extension) return replay_capture(request);
     if (request.launch) throw InputError("--launch is for captures: a launch file has one launch");
     Simulated simulated;
     const auto keep = [&](const runtime::PreparedLaunch& prepared) {

@@ -9,7 +9,9 @@
 
 #include "emulator/memory.h"
 #include "support/error.h"
+#include "support/file_names.h"
 #include "support/files.h"
+#include "support/spelling.h"
 
 namespace qpulab::emulator {
 namespace {
@@ -94,7 +96,12 @@ void change(Board& board, std::string_view key, double value, const SourcePositi
         member = static_cast<Number>(value);
         found = true;
     });
-    if (!found) throw InputError(position, fmt::format("a board has no setting called '{}'", key));
+    if (found) return;
+    std::vector<std::string> names;
+    for (const auto& [name, ignored] : settings(board)) names.push_back(name);
+    const auto nearest = nearest_name(key, names);
+    throw InputError(position, fmt::format("a board has no setting called '{}'{}", key,
+                                           nearest ? "; did you mean '" + *nearest + "'?" : ""));
 }
 
 Board built_in_board(std::string_view name, const SourcePosition& position) {
@@ -144,9 +151,9 @@ Board find_board(std::string_view description) {
         text.remove_prefix(std::min(taken.size() + 1, text.size()));
         return taken;
     };
-    if (description.ends_with(".toml")) return read_board(description);
+    if (has_extension(description, {".toml"})) return read_board(description);
     const std::string_view name = take_until(description, ',');
-    Board board = name.ends_with(".toml") ? read_board(name) : built_in_board(name, {});
+    Board board = has_extension(name, {".toml"}) ? read_board(name) : built_in_board(name, {});
     while (!description.empty()) {
         std::string_view setting = take_until(description, ',');
         const std::string_view key = take_until(setting, '=');

@@ -11,6 +11,7 @@
 #include "gui/widgets/panel.h"
 #include "gui/widgets/theme.h"
 #include "runtime/launch/arguments.h"
+#include "support/file_names.h"
 #include "support/files.h"
 
 namespace qpulab::gui {
@@ -167,7 +168,7 @@ void LaunchDialog::update_preview() {
 
 void LaunchDialog::check() const {
     const runtime::LaunchFile file = runtime::parse_launch_file(runtime::to_launch_file(draft_), launch_path());
-    if (launch_path().extension() != ".toml") throw InputError("the name of a launch file ends in .toml");
+    if (extension_of(launch_path()) != ".toml") throw InputError("the name of a launch file ends in .toml");
     if (!draft_.qpus.empty() || !draft_.uniforms.empty()) {
         (void)runtime::read_assembly_arguments(file, file.qpus.value_or(1));
         return;

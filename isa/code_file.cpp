@@ -12,7 +12,7 @@ namespace qpulab::isa {
 namespace {
 
 constexpr std::string_view separators = " \t\r\n,";
-constexpr std::string_view word_ends = " \t\r\n,/";
+constexpr std::string_view word_ends = " \t\r\n,/#;";
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 SourcePosition position_of(std::string_view text, std::size_t offset, const std::string& file) {
@@ -26,7 +26,8 @@ SourcePosition position_of(std::string_view text, std::size_t offset, const std:
 std::size_t next_word(std::string_view text, std::size_t at, const std::string& file) {
     if (at == 0 && text.starts_with(byte_order_mark)) at = byte_order_mark.size();
     while ((at = text.find_first_not_of(separators, at)) != std::string_view::npos) {
-        if (text.substr(at).starts_with("//")) {
+        // Without its space, a # could be a directive that chooses among the words.
+        if (text.substr(at).starts_with("//") || text.substr(at).starts_with("# ") || text[at] == ';') {
             at = text.find_first_of("\r\n", at);
         } else if (text.substr(at).starts_with("/*")) {
             const std::size_t end = text.find("*/", at + 2);

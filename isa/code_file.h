@@ -13,7 +13,7 @@
 
 namespace qpulab::isa {
 
-/// The body of a C array: `0xLOW, 0xHIGH,` for each instruction. Comments of both kinds are skipped.
+/// The body of a C array: `0xLOW, 0xHIGH,` for each instruction. Comments are skipped.
 [[nodiscard]] std::vector<std::uint64_t> parse_hex(std::string_view text, const std::string& file);
 /// The first 32 bits, if the text starts as such a file does.
 [[nodiscard]] std::optional<std::uint32_t> first_hex_word(std::string_view text);

@@ -29,6 +29,7 @@ qpulab_library(runtime
         launch/parse_toml.cpp
         launch/pictures.cpp
         launch/setting.cpp
+        launch/toml_text.cpp
         launch/working_draft.cpp
         launch_checks.cpp
         load_program.cpp

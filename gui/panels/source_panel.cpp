@@ -7,6 +7,7 @@
 
 #include "gui/model/text.h"
 #include "gui/widgets/theme.h"
+#include "support/file_names.h"
 
 namespace qpulab::gui {
 namespace {
@@ -15,10 +16,6 @@ int ask(QWidget* parent, const QString& text, QMessageBox::StandardButtons butto
     QMessageBox box(QMessageBox::Warning, "qpulab", text, buttons, parent);
     box.setTextFormat(Qt::PlainText);
     return box.exec();
-}
-
-bool is_editable(const std::filesystem::path& path) {
-    return QStringList{"cl", "opencl", "ll", "mir", "qasm"}.contains(QFileInfo(qt(path.string())).suffix().toLower());
 }
 
 }  // namespace
@@ -95,7 +92,9 @@ void SourcePanel::open_files_of_request() {
     const debug::Request& request = *models_.project.request();
     if (request.is_capture()) return;
     try {
-        if (const std::filesystem::path source = request.launch_file().source; is_editable(source)) editor_for(source);
+        if (const std::filesystem::path source = request.launch_file().source;
+            has_extension(source, {".cl", ".opencl", ".ll", ".mir", ".qasm"}))
+            editor_for(source);
     } catch (const InputError&) {
         invalidate();  // the build says why
     }
@@ -156,7 +155,7 @@ void SourcePanel::go_to(const SourcePosition& position) {
 }
 
 bool SourcePanel::open_header(const QString& path) {
-    const bool is_header = QStringList{"h", "clh", "inc", "qinc"}.contains(QFileInfo(path).suffix().toLower());
+    const bool is_header = has_extension(path.toStdString(), {".h", ".clh", ".inc", ".qinc"});
     SourceEditor* editor = is_header && models_.project.request() ? editor_for(path.toStdString()) : nullptr;
     if (editor != nullptr) tabs_->setCurrentWidget(editor);
     return editor != nullptr;

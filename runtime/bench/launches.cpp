@@ -9,6 +9,7 @@
 #include "runtime/bench/document.h"
 #include "runtime/capture/capture_file.h"
 #include "runtime/launch/setting.h"
+#include "support/file_names.h"
 #include "support/files.h"
 
 namespace qpulab::bench {
@@ -19,8 +20,8 @@ namespace fs = std::filesystem;
 /// Board profiles and other tools' settings are TOML too. A file that cannot be read may be a launch with a mistake
 /// in it, which must not go unseen.
 bool may_be_launch(const fs::path& path) {
-    if (path.extension() == runtime::capture_extension) return true;
-    if (path.extension() != ".toml") return false;
+    if (extension_of(path) == runtime::capture_extension) return true;
+    if (extension_of(path) != ".toml") return false;
     try {
         const runtime::Setting file = runtime::parse_toml(read_text(path), path.string());
         return std::ranges::any_of(std::array{"source", "global", "args", "uniforms"},
@@ -95,7 +96,7 @@ std::vector<NamedLaunch> find_launches(const std::vector<std::string>& files_and
         if (error) throw InputError({given}, "cannot read: " + error.message());
         if (fs::is_fifo(status))
             throw InputError({given}, "'bench' reads a launch more than once, so it cannot be a pipe");
-        const fs::path extension = fs::path(given).extension();
+        const std::string extension = extension_of(given);
         if (extension == ".json") throw InputError({given}, "saved results are read with --merge or --baseline");
         if (extension == ".cl" || extension == ".qasm") {
             throw InputError({given}, "this is a program; 'bench' takes the launch file (.toml) that names it");

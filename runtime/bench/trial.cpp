@@ -10,6 +10,7 @@
 #include "runtime/load_program.h"
 #include "runtime/profile/json.h"
 #include "runtime/report/json.h"
+#include "support/file_names.h"
 #include "support/files.h"
 
 namespace qpulab::bench {
@@ -24,7 +25,7 @@ struct Run {
     bool was_compiled = false;
 };
 
-bool is_capture(const std::filesystem::path& path) { return path.extension() == runtime::capture_extension; }
+bool is_capture(const std::filesystem::path& path) { return extension_of(path) == runtime::capture_extension; }
 
 Run run_capture(const Trial& trial) {
     runtime::Capture capture = runtime::parse_capture_file(read_file(trial.path), trial.path.string());

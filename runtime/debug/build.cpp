@@ -105,7 +105,7 @@ void Request::set_level(int level) {
 }
 
 std::optional<std::filesystem::path> launch_for(const std::filesystem::path& file) {
-    if (file.extension() == ".toml" || file.extension() == runtime::capture_extension) return file;
+    if (has_extension(file, {".toml", runtime::capture_extension})) return file;
     std::filesystem::path beside = std::filesystem::path(file).replace_extension(".toml");
     try {
         if (canonical_name(runtime::read_launch_file(beside).source) == canonical_name(file)) return beside;

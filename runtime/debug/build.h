@@ -11,6 +11,7 @@
 #include "compiler/compiler.h"
 #include "runtime/debug/code_map.h"
 #include "runtime/debug/playback.h"
+#include "support/file_names.h"
 
 namespace qpulab::debug {
 
@@ -21,7 +22,7 @@ struct Request {
     runtime::SimulationOptions simulation;
     std::size_t captured_launch = 1;
 
-    [[nodiscard]] bool is_capture() const { return path.extension() == runtime::capture_extension; }
+    [[nodiscard]] bool is_capture() const { return extension_of(path) == runtime::capture_extension; }
     [[nodiscard]] runtime::LaunchFile launch_file() const;
 
     /// Outweighs the launch file's level, and forgets the switches.

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
-#include <nlohmann/json.hpp>
 
 #include "runtime/launch/arguments.h"
+#include "runtime/launch/toml_text.h"
 #include "runtime/load_program.h"
 
 namespace qpulab::runtime {
@@ -17,16 +16,6 @@ using ParameterKind = isa::Parameter::Kind;
 
 constexpr std::uint32_t assembly_words = 4096;
 constexpr std::uint64_t largest_drafted_buffer = std::uint64_t{16} << 20;
-
-std::string toml_string(const std::string& text) {
-    // A JSON string is a TOML string too.
-    return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
-std::string toml_key(const std::string& name) {
-    const bool is_bare = std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
-    return is_bare && !name.empty() ? name : toml_string(name);
-}
 
 std::string value_of(const isa::DataType& type, const Guess& guess) {
     if (type.kind == Kind::scalar) return is_float(type.scalar) ? "1.0" : std::to_string(guess.integer);

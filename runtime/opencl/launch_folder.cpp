@@ -6,17 +6,14 @@
 #include <filesystem>
 
 #include "isa/program_file.h"
+#include "runtime/launch/toml_text.h"
 #include "runtime/load_program.h"
 
 namespace qpulab::opencl {
 namespace {
 
 using isa::DataType;
-
-std::string toml_key(const std::string& name) {
-    const bool is_bare = std::ranges::all_of(name, [](unsigned char c) { return c == '_' || std::isalnum(c) != 0; });
-    return is_bare ? name : fmt::format("{:?}", name);
-}
+using runtime::toml_key;
 
 std::string toml_scalar(isa::ScalarType type, const std::uint8_t* bytes) {
     const runtime::Number value = runtime::load_scalar(bytes, type);

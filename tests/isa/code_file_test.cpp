@@ -22,11 +22,13 @@ TEST(HexFile, ReadsWhatOtherToolsWrite) {
     EXPECT_EQ(
         parse_hex("// 0x1\r\n/* [0x0] */ 0X009E7000,0x100009E7, // nop\r\n\t0xDEADBEEF, 0xe0020827// end", "a.hex"),
         two_words);
+    EXPECT_EQ(parse_hex("# 0x1\n0x009e7000, 0x100009e7# nop\n0xdeadbeef, 0xe0020827; 0x2", "a.hex"), two_words);
 }
 
 TEST(HexFile, NamesWhatIsWrong) {
     EXPECT_THAT(hex_error("0x1, 0x2,\n0x3, 4,"), testing::StartsWith("a.hex:2:6: error: expected a 32-bit word"));
     EXPECT_THAT(hex_error("0x100000000, 0x0"), testing::StartsWith("a.hex:1:1: error: expected a 32-bit word"));
+    EXPECT_THAT(hex_error("#if 0\n0x1, 0x2,\n#endif"), testing::StartsWith("a.hex:1:1: error: expected"));
     EXPECT_THAT(hex_error("0x1, 0x2, 0x3"), testing::HasSubstr("3 words"));
     EXPECT_THAT(hex_error("0x1, 0x2 /* 0x3"), testing::HasSubstr("never ends"));
     EXPECT_THAT(hex_error("// nothing\n"), testing::HasSubstr("no instructions"));
