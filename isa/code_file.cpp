@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "isa/instruction.h"
+#include "support/byte_order_mark.h"
 #include "support/error.h"
 
 namespace qpulab::isa {
@@ -13,7 +14,6 @@ namespace {
 
 constexpr std::string_view separators = " \t\r\n,";
 constexpr std::string_view word_ends = " \t\r\n,/#;";
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 SourcePosition position_of(std::string_view text, std::size_t offset, const std::string& file) {
     const std::string_view before = text.substr(0, offset);

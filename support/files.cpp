@@ -9,6 +9,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "support/byte_order_mark.h"
 #include "support/error.h"
 #include "support/file_names.h"
 
@@ -76,7 +77,6 @@ std::string read_file(const fs::path& path, std::uintmax_t limit) {
 }
 
 std::string read_text(const fs::path& path) {
-    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
     std::string text = read_file(path, max_text_bytes);
     if (text.find('\0') != std::string::npos) {
         throw InputError({path.string()}, "the file is not UTF-8 text: it is binary, or was saved as UTF-16");

@@ -1,17 +1,14 @@
 #include "gui/model/source_file.h"
 
 #include "gui/model/text.h"
+#include "support/byte_order_mark.h"
 #include "support/error.h"
 #include "support/files.h"
 
 namespace qpulab::gui {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-
-QString decoded(std::string_view bytes) {
-    return qt(bytes.substr(bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
-}
+QString decoded(std::string_view bytes) { return qt(without_byte_order_mark(bytes)); }
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "support/byte_order_mark.h"
 #include "support/error.h"
 #include "support/file_names.h"
 
@@ -18,7 +19,7 @@ bool is_picture_name(const std::string& path) { return has_extension(path, {".pn
 
 Picture decode_picture(std::string_view file, const std::string& path) {
     if (file.starts_with("\x89PNG")) return decode_png(file, path);
-    if (file.starts_with("\xef\xbb\xbf")) file.remove_prefix(3);  // an editor's byte-order mark
+    file = without_byte_order_mark(file);
     for (const char* magic : {"P2", "P3", "P5", "P6"}) {
         if (file.starts_with(magic)) return decode_netpbm(file, path);
     }

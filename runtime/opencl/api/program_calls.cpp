@@ -6,6 +6,7 @@
 #include "runtime/opencl/api/calls.h"
 #include "runtime/opencl/device.h"
 #include "runtime/opencl/program.h"
+#include "support/byte_order_mark.h"
 #include "support/error.h"
 
 namespace qpulab::opencl {
@@ -17,7 +18,6 @@ void check_required_devices(cl_uint count, const cl_device_id* devices) {
 }
 
 cl_program create_from_source(cl_context context, cl_uint count, const char** strings, const size_t* lengths) {
-    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
     auto owner = Context::find(context);
     require(count != 0 && strings != nullptr, CL_INVALID_VALUE);
     std::string text;
@@ -25,7 +25,7 @@ cl_program create_from_source(cl_context context, cl_uint count, const char** st
         require(strings[i] != nullptr, CL_INVALID_VALUE);
         std::string_view piece =
             lengths != nullptr && lengths[i] != 0 ? std::string_view(strings[i], lengths[i]) : strings[i];
-        if (piece.starts_with(byte_order_mark)) piece.remove_prefix(byte_order_mark.size());  // Each may be a file.
+        piece = without_byte_order_mark(piece);                     // Each may be a file.
         text += piece.substr(0, piece.find_last_not_of('\0') + 1);  // A length from `sizeof` counts the terminator.
     }
     return Program::publish(std::make_shared<Program>(std::move(owner), std::move(text)));
