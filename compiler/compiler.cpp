@@ -10,8 +10,8 @@
 #include "compiler/mir/print.h"
 #include "compiler/pass_manager.h"
 #include "compiler/select/select.h"
+#include "compiler/unknown_kernel.h"
 #include "support/error.h"
-#include "support/spelling.h"
 
 namespace qpulab::compiler {
 namespace {
@@ -128,7 +128,7 @@ private:
         for (const mir::Function& function : functions) names.push_back(function.kernel.name);
         std::erase_if(functions,
                       [&](const mir::Function& function) { return function.kernel.name != options_.kernel; });
-        if (functions.empty()) throw InputError({source_.path}, unknown_name("kernel", *options_.kernel, names));
+        if (functions.empty()) throw UnknownKernel(source_.path, *options_.kernel, names);
         return functions;
     }
 

@@ -6,6 +6,7 @@
 
 #include "compiler/assembler/assembler.h"
 #include "compiler/frontend/build_options.h"
+#include "compiler/unknown_kernel.h"
 #include "isa/code_file.h"
 #include "isa/program_file.h"
 #include "isa/vc4c_module.h"
@@ -47,20 +48,13 @@ isa::Program read_code(const fs::path& path) {
     throw InputError({file}, "not a compiled program, nor named .cl, .ll, .bc, .mir, .qasm, .hex or .bin");
 }
 
-/// What an error at `position` says; nothing if it is elsewhere.
-std::string_view reason_at(const SourcePosition& position, const InputError& error) {
-    const std::string place = format_message(position, "error", "");
-    const std::string_view message = error.what();
-    return message.starts_with(place) ? message.substr(place.size()) : "";
-}
-
 /// The compiler would refuse a bad one too, but cannot say where the launch file gave it.
 void check_own_options(const LaunchFile& launch) {
     if (!is_opencl_c(extension_of(launch.source))) return;
     try {
         (void)frontend::clang_arguments_for(with_level_applied({.build_options = launch.options}).build_options);
     } catch (const InputError& error) {
-        launch.fail_at("options", reason_at({}, error));
+        launch.fail_at("options", error.reason());
     }
 }
 
@@ -158,12 +152,8 @@ LoadedProgram load_program(const LaunchFile& launch, const compiler::Options& op
         LoadedProgram loaded = load_program(launch.source, options);
         complete_vc4c_signature(launch, options, loaded.program);
         return loaded;
-    } catch (const InputError& error) {
-        // The compiler refuses a kernel's name, but cannot say where the launch file gave it.
-        const std::string_view reason = reason_at({launch.source.string()}, error);
-        if (launch.kernel && reason.starts_with(unknown_name("kernel", *launch.kernel, {})))
-            launch.fail_at("kernel", reason);
-        throw;
+    } catch (const compiler::UnknownKernel& error) {
+        launch.fail_at("kernel", error.reason());
     }
 }
 

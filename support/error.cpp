@@ -14,7 +14,7 @@ std::string format_message(const SourcePosition& position, std::string_view seve
 InputError::InputError(std::string_view message) : InputError(SourcePosition{}, message) {}
 
 InputError::InputError(const SourcePosition& position, std::string_view message)
-    : std::runtime_error(format_message(position, "error", message)) {}
+    : std::runtime_error(format_message(position, "error", message)), position_(position), reason_(message) {}
 
 InputError::InputError(const Formatted& formatted) : std::runtime_error(formatted.text) {}
 

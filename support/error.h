@@ -30,6 +30,14 @@ public:
     explicit InputError(std::string_view message);
     InputError(const SourcePosition& position, std::string_view message);
     explicit InputError(const Formatted& formatted);
+
+    /// The parts of the message, for a caller that shows it in another way. Formatted text has neither.
+    [[nodiscard]] const SourcePosition& position() const { return position_; }
+    [[nodiscard]] const std::string& reason() const { return reason_; }
+
+private:
+    SourcePosition position_;
+    std::string reason_;
 };
 
 }  // namespace qpulab

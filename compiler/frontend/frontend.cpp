@@ -11,7 +11,7 @@
 #include "compiler/frontend/build_options.h"
 #include "compiler/frontend/readers.h"
 #include "compiler/frontend/signature.h"
-#include "support/spelling.h"
+#include "compiler/unknown_kernel.h"
 
 namespace qpulab::frontend {
 namespace {
@@ -40,9 +40,7 @@ std::vector<isa::Kernel> signatures_in(const llvm::Module& module, const std::op
         names.push_back(function.getName().str());
         if (!wanted || *wanted == names.back()) kernels.push_back(signature_of(function));
     }
-    if (wanted && kernels.empty()) {
-        throw InputError({module.getModuleIdentifier()}, unknown_name("kernel", *wanted, names));
-    }
+    if (wanted && kernels.empty()) throw compiler::UnknownKernel(module.getModuleIdentifier(), *wanted, names);
     return kernels;
 }
 

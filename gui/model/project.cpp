@@ -7,11 +7,6 @@ namespace {
 
 constexpr std::size_t survey_history_budget = std::size_t{128} << 20;
 
-std::string message_for(const std::exception& error) {
-    if (dynamic_cast<const InputError*>(&error) != nullptr) return error.what();
-    return std::string("error: internal error in qpulab: ") + error.what();
-}
-
 }  // namespace
 
 void Project::post(debug::Worker& worker, const std::string& tag, std::function<bool()> is_current, Job job) {
@@ -31,8 +26,8 @@ void Project::post(debug::Worker& worker, const std::string& tag, std::function<
             try {
                 job(token, deliver);
             } catch (const std::exception& error) {
-                deliver([this, text = message_for(error)] {
-                    messages_ = debug::parse_messages(text);
+                deliver([this, messages = debug::messages_of(error)] {
+                    messages_ = messages;
                     has_failed_ = true;
                     is_building_ = false;
                     emit status_changed();

@@ -62,6 +62,6 @@ QString as_markup(const QString& text) {
     return text.isEmpty() ? text : "<p style='white-space:pre'>" + text.toHtmlEscaped() + "</p>";
 }
 
-QString reason_of(const std::exception& error) { return qt(debug::parse_messages(error.what()).at(0).text); }
+QString reason_of(const std::exception& error) { return qt(debug::messages_of(error).at(0).text); }
 
 }  // namespace qpulab::gui

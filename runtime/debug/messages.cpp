@@ -49,4 +49,11 @@ std::vector<Message> parse_messages(const std::string& printed) {
     return messages;
 }
 
+std::vector<Message> messages_of(const std::exception& error) {
+    const auto* input = dynamic_cast<const InputError*>(&error);
+    if (input == nullptr) return {{{}, "error", std::string("internal error in qpulab: ") + error.what()}};
+    if (input->reason().empty()) return parse_messages(error.what());
+    return {{input->position(), "error", input->reason()}};
+}
+
 }  // namespace qpulab::debug

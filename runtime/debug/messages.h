@@ -14,8 +14,11 @@ struct Message {
     std::string text;
 };
 
-/// Takes apart what format_message() and Clang print. Their quotations of the source are dropped; text that has no
-/// message in that form becomes one error.
+/// Takes apart what Clang, the passes and the assembler print. Their quotations of the source are dropped; text that
+/// has no message in that form becomes one error.
 [[nodiscard]] std::vector<Message> parse_messages(const std::string& printed);
+
+/// What to show for a failure: at least one message.
+[[nodiscard]] std::vector<Message> messages_of(const std::exception& error);
 
 }  // namespace qpulab::debug

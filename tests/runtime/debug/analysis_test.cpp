@@ -204,5 +204,14 @@ TEST(Messages, KeepTheirPositions) {
     EXPECT_EQ(parse_messages("out of memory").at(0).severity, "error");
 }
 
+TEST(Messages, OfAnErrorAreItsOwnPartsWhateverTheFileIsCalled) {
+    const Message message = messages_of(InputError({"a: note: b:7", 2}, "odd")).at(0);
+    EXPECT_EQ(message.position.file, "a: note: b:7");
+    EXPECT_EQ(message.position.line, 2);
+    EXPECT_EQ(message.text, "odd");
+    EXPECT_EQ(messages_of(InputError(InputError::Formatted{"k.cl:1:2: error: a\nk.cl:3:4: note: b"})).size(), 2);
+    EXPECT_EQ(messages_of(std::logic_error("bug")).at(0).text, "internal error in qpulab: bug");
+}
+
 }  // namespace
 }  // namespace qpulab::debug

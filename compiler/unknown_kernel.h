@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/error.h"
+#include "support/spelling.h"
+
+namespace qpulab::compiler {
+
+/// A source lacks the kernel that the options name. The caller may know where that name was written.
+struct UnknownKernel : InputError {
+    UnknownKernel(const std::string& file, const std::string& name, const std::vector<std::string>& known)
+        : InputError({file}, unknown_name("kernel", name, known)) {}
+};
+
+}  // namespace qpulab::compiler
