@@ -3,9 +3,9 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 
-qpulab_library(runtime
+# What runs code that is compiled already, and so needs no LLVM.
+qpulab_library(simulation
     SOURCES
-        bisect.cpp
         capture/capture_file.cpp
         capture/gpu.cpp
         capture/recorder.cpp
@@ -24,27 +24,32 @@ qpulab_library(runtime
         dispatch/plan.cpp
         launch/arguments.cpp
         launch/contents.cpp
-        launch/draft.cpp
         launch/launch_file.cpp
         launch/parse_toml.cpp
         launch/pictures.cpp
         launch/setting.cpp
         launch/toml_text.cpp
-        launch/working_draft.cpp
         launch_checks.cpp
-        load_program.cpp
         printf.cpp
         progress.cpp
+        read_code.cpp
         report/json.cpp
         report/lane_sampler.cpp
         report/report.cpp
         report/table.cpp
         report/text.cpp
-        run.cpp
+        simulation.cpp
         vc4c/dispatch.cpp
         vc4c/signature.cpp
-    USES qpulab_isa qpulab_assembler qpulab_compiler qpulab_emulator)
-target_link_libraries(qpulab_runtime PRIVATE tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB)
+    USES qpulab_emulator)
+target_link_libraries(qpulab_simulation PRIVATE tomlplusplus::tomlplusplus PNG::PNG ZLIB::ZLIB nlohmann_json::nlohmann_json)
+if(QPULAB_EMULATOR_ONLY)
+    return()
+endif()
+
+qpulab_library(runtime
+    SOURCES bisect.cpp launch/draft.cpp launch/working_draft.cpp load_program.cpp run.cpp
+    USES qpulab_assembler qpulab_compiler qpulab_simulation)
 
 add_subdirectory(bench)
 add_subdirectory(board)

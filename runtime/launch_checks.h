@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "emulator/checks/checks.h"
-#include "runtime/run.h"
+#include "runtime/simulation.h"
 
 namespace qpulab::runtime {
 

@@ -7,9 +7,7 @@
 #include "compiler/assembler/assembler.h"
 #include "compiler/frontend/build_options.h"
 #include "compiler/unknown_kernel.h"
-#include "isa/code_file.h"
-#include "isa/program_file.h"
-#include "isa/vc4c_module.h"
+#include "runtime/read_code.h"
 #include "runtime/vc4c/signature.h"
 #include "support/file_names.h"
 #include "support/files.h"
@@ -33,19 +31,6 @@ std::vector<std::string> joined(const std::vector<std::string>& words) {
         }
     }
     return result;
-}
-
-isa::Program read_code(const fs::path& path) {
-    const std::string bytes = read_file(path, max_text_bytes);
-    const std::string extension = extension_of(path);
-    const std::string file = path.string();
-    if (isa::is_program_file(bytes) || extension == isa::program_file_extension) {
-        return isa::parse_program_file(bytes, file);
-    }
-    if (isa::is_vc4c_module(bytes)) return isa::parse_vc4c_module(bytes, file);
-    if (extension == ".hex") return isa::program_of_code(path.stem().string(), isa::parse_hex(read_text(path), file));
-    if (extension == ".bin") return isa::program_of_code(path.stem().string(), isa::parse_bin(bytes, file));
-    throw InputError({file}, "not a compiled program, nor named .cl, .ll, .bc, .mir, .qasm, .hex or .bin");
 }
 
 /// The compiler would refuse a bad one too, but cannot say where the launch file gave it.

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "runtime/capture/capture_file.h"
-#include "runtime/run.h"
+#include "runtime/simulation.h"
 
 namespace qpulab::runtime {
 

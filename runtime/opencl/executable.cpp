@@ -47,9 +47,7 @@ std::shared_ptr<KernelCode> Executable::code_for(const std::string& kernel, cons
 }
 
 std::shared_ptr<KernelCode> Executable::keep(isa::Kernel kernel, const std::optional<isa::Guard>& guard) {
-    // The checks cannot follow local memory in the VPM.
-    if (the_device().settings.simulation.check)
-        std::erase_if(kernel.variants, [](const isa::Variant& variant) { return variant.guard.local_in_vpm; });
+    if (the_device().settings.simulation.check) runtime::keep_checkable_variants(kernel);
     return compiled_.emplace_back(guard, std::make_shared<KernelCode>(std::move(kernel))).code;
 }
 
