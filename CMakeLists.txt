@@ -8,6 +8,7 @@ option(QPULAB_EMULATOR_ONLY "Build only what needs no LLVM: the instruction set 
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Targets)
+include(Sanitizers)
 
 add_subdirectory(support)
 add_subdirectory(isa)

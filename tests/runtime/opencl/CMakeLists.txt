@@ -13,4 +13,5 @@ qpulab_test(opencl
 add_dependencies(opencl_tests qpulab_opencl)
 target_compile_definitions(opencl_tests PRIVATE
     QPULAB_ICD="${PROJECT_BINARY_DIR}/qpulab.icd"
+    QPULAB_SANITIZER_RUNTIME="${QPULAB_SANITIZER_RUNTIME}"
     QPULAB_PIGLIT="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/piglit")

@@ -9,6 +9,10 @@ namespace qpulab::testing {
 namespace {
 
 ProcessResult run_client(std::vector<std::string> words) {
+    // A sanitizer's runtime has to be there from the start. What these programs leak is not our concern.
+    if (const std::string runtime = QPULAB_SANITIZER_RUNTIME; !runtime.empty()) {
+        words.insert(words.begin(), {"LD_PRELOAD=" + runtime, "LSAN_OPTIONS=detect_leaks=0"});
+    }
     words.insert(words.begin(), {"env", "OCL_ICD_VENDORS=" QPULAB_ICD, "PYOPENCL_NO_CACHE=1"});
     return run_process(words);
 }
