@@ -157,7 +157,7 @@ private:
         if (slot == Slot::none) send(alu.waddr, output, alu.condition == isa::Condition::always);
     }
 
-    void send(std::uint8_t address, Shadow output, bool is_unconditional) {
+    void send(std::uint8_t address, const Shadow& output, bool is_unconditional) {
         const char* use = waddr::is_tmu(address) ? "the address of a TMU lookup" : use_of_first_lane(address);
         const auto lane = output.first_lane(waddr::is_tmu(address) ? lane_count : 1);
         // A conditional write to a unit has a diagnostic of its own.
@@ -165,8 +165,7 @@ private:
         if (waddr::is_tmu(address)) qpu_.tmu_written = address >= waddr::t1s ? 1 : 0;
         if (address == waddr::vpm) qpu_.vpm_write = output;
         if (!waddr::is_sfu(address)) return;
-        for (std::uint32_t& unknown : output.unknown) unknown = unknown != 0 ? ~0U : 0;
-        qpu_.next_r4_ = output;
+        for (std::uint32_t& unknown : qpu_.next_r4_.emplace(output).unknown) unknown = unknown != 0 ? ~0U : 0;
     }
 
     void set_flags(isa::Condition condition, const Outcome& outcome) {
