@@ -15,7 +15,6 @@ endforeach()
 docs_test(adding-a-pass run-page docs/adding-a-pass.md
           ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I. -I${PROJECT_SOURCE_DIR} compiler/passes/merge_shifts.cpp)
 
-file(GLOB pages RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
-docs_test(Links check-links README.md ${pages})
+docs_test(Links check-links)
 docs_test(Coverage check-coverage .)
 docs_test(ChecksCanFail faulty-pages)
