@@ -19,7 +19,6 @@
 #include "compiler/passes/fuse_moves.h"
 #include "compiler/passes/hoist_invariants.h"
 #include "compiler/passes/merge_constants.h"
-#include "compiler/passes/merge_shifts.h"
 #include "compiler/passes/order_writes.h"
 #include "compiler/passes/pair_alus.h"
 #include "compiler/passes/place_flags.h"
@@ -46,7 +45,6 @@ constexpr std::array built_in_passes{
     MachinePass{required("build-ssa", "Puts machine IR into SSA form"), Stage::variables, passes::build_ssa},
     MachinePass{from_level(1, "reuse-values", "Computes each value once, and settles constant conditions"), Stage::ssa,
                 passes::reuse_values},
-    MachinePass{from_level(2, "merge-shifts", "Makes one shift of two"), Stage::ssa, passes::merge_shifts},
     MachinePass{from_level(1, "simplify-masks", "Keeps lane masks by arithmetic instead of choices"), Stage::ssa,
                 passes::simplify_masks},
     MachinePass{from_level(1, "hoist-invariants", "Moves work out of loops, that over tiles included"), Stage::ssa,

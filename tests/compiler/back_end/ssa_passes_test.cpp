@@ -10,23 +10,6 @@ using ::testing::Contains;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-TEST(MergeShifts, AddsTheCountsUp) {
-    const auto run = run_ssa_passes({"merge-shifts"}, "%1 = shl %101, 15\n%2 = shl %1, 16\nyield %2\n");
-    EXPECT_EQ(run.text, "%2 = shl %101, 31\nyield %2\n");
-}
-
-TEST(MergeShifts, RefusesAWholeWord) {
-    const std::string blocks = "%1 = shl %101, 16\n%2 = shl %1, 16\nyield %2\n";
-    const auto run = run_ssa_passes({"merge-shifts"}, blocks);
-    EXPECT_EQ(run.text, blocks);
-    EXPECT_THAT(run.remarks, Contains(HasSubstr("32 or more")));
-}
-
-TEST(MergeShifts, RefusesIfTheFirstResultIsNeededToo) {
-    const std::string blocks = "%1 = shl %101, 2\n%2 = shl %1, 3\n%3 = xor %1, %2\nyield %3\n";
-    EXPECT_EQ(run_ssa_passes({"merge-shifts"}, blocks).text, blocks);
-}
-
 TEST(ReuseValues, MergesEqualOperationsWhicheverWayRound) {
     const auto run =
         run_ssa_passes({"reuse-values"}, "%1 = add %101, 3\n%2 = add 3, %101\n%3 = mul24 %1, %2\nyield %3\n");
