@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <filesystem>
 #include <map>
 #include <span>
@@ -385,6 +386,7 @@ int fail(std::span<char* const> words, std::string_view kind, std::string messag
 int main(int argc, char** argv) {
     using namespace qpulab::cli;
     const std::span words(argv, argc);
+    std::signal(SIGXFSZ, [](int) {});  // a limit on the size of files is then an error, as a full disk is
     try {
         return CommandLine().execute(argc, argv);
     } catch (const qpulab::InputError& error) {

@@ -11,6 +11,8 @@
 #include "support/error.h"
 #include "support/file_names.h"
 #include "support/files.h"
+#include "support/format_version.h"
+#include "support/outline.h"
 #include "support/spelling.h"
 
 namespace qpulab::emulator {
@@ -166,12 +168,18 @@ Board read_board(const std::filesystem::path& path) {
     const auto position = [&](const toml::source_region& region) {
         return SourcePosition{path.string(), region.begin.line, region.begin.column};
     };
+    const std::string text = read_text(path);
+    check_outline(text, Syntax::toml, path.string());
     toml::table table;
     try {
-        table = toml::parse(read_text(path));
+        table = toml::parse(text);
     } catch (const toml::parse_error& error) {
         throw InputError(position(error.source()), error.description());
     }
+    if (const auto fault = version_fault("board profile", table["version"].value_or(std::uint32_t{1}), 1)) {
+        throw InputError({path.string()}, *fault);
+    }
+    table.erase("version");
     const toml::node* base = table.get("base");
     if (base == nullptr || !base->is_string()) {
         throw InputError({path.string()}, "a board profile needs a `base`, such as base = \"pi2\"");

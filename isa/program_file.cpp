@@ -10,6 +10,8 @@
 #include "isa/names.h"
 #include "isa/program_check.h"
 #include "support/error.h"
+#include "support/format_version.h"
+#include "support/outline.h"
 
 namespace qpulab::isa {
 namespace {
@@ -19,7 +21,6 @@ using Names = std::vector<std::string_view>;
 
 constexpr std::string_view format_name = "qpulab-program";
 constexpr std::uint32_t format_version = 1;
-constexpr int max_depth = 256;
 
 // The format: the key of each member of a struct, and the name of each enumerator.
 
@@ -131,7 +132,6 @@ void write(std::string& text, const T& value) {
 struct Reader {
     const Json& json;
     const char* key = "";
-    int depth = 0;
 
     void require(bool holds, std::string_view what) const {
         if (!holds) throw Damage(fmt::format("'{}' should be {}", key, what));
@@ -139,7 +139,7 @@ struct Reader {
 
     const Reader& operator()(const char* member_key, auto& member) const {
         if (!json.contains(member_key)) throw Damage(fmt::format("'{}' is missing", member_key));
-        Reader{json[member_key], member_key, depth + 1}.read(member);
+        Reader{json[member_key], member_key}.read(member);
         return *this;
     }
 
@@ -194,10 +194,9 @@ struct Reader {
             if (!json.is_null()) read(*(value = typename T::value_type{}));
         } else if constexpr (List<T>) {
             require(json.is_array(), "a list");
-            for (const Json& element : json) Reader{element, key, depth}.read(value.emplace_back());
+            for (const Json& element : json) Reader{element, key}.read(value.emplace_back());
         } else {
             require(json.is_object(), "an object");
-            require(depth < max_depth, "less deeply nested");
             members(value, *this);
         }
     }
@@ -212,6 +211,7 @@ bool is_program_file(std::string_view bytes) {
 
 Program parse_program_file(std::string_view bytes, const std::string& file) {
     if (!is_program_file(bytes)) throw InputError({file}, "this is not a compiled program");
+    check_outline(bytes, Syntax::json, file);
     try {
         const Json json = Json::parse(bytes, nullptr, false);
         if (json.is_discarded()) throw Damage("it is cut short, or not valid JSON");
@@ -219,14 +219,8 @@ Program parse_program_file(std::string_view bytes, const std::string& file) {
         std::string format;
         std::uint32_t version = 0;
         reader("format", format)("version", version);
-        if (format != format_name || version == 0) throw Damage("its format is not known");
-        if (version > format_version) {
-            throw InputError(
-                {file},
-                fmt::format(
-                    "the program has format version {}, and this qpulab reads up to {}: upgrade, or compile it again",
-                    version, format_version));
-        }
+        if (format != format_name) throw Damage("its format is not known");
+        if (const auto fault = version_fault("program", version, format_version)) throw InputError({file}, *fault);
         Program program;
         reader.read(program);
         check_program(program);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where the assembler stops a source that would take too long or too much memory. docs/assembly.md lists these.
+// Where the assembler stops a source that would take too long or too much memory. docs/limits.md lists these.
 
 #include <cstddef>
 
@@ -8,7 +8,8 @@ namespace qpulab::assembler {
 
 inline constexpr std::size_t max_instructions = std::size_t{1} << 20;
 inline constexpr std::size_t max_repeat_count = max_instructions;
-inline constexpr std::size_t max_expanded_tokens = std::size_t{1} << 25;
+inline constexpr std::size_t max_expanded_tokens = std::size_t{1} << 24;
+inline constexpr std::size_t max_line_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t max_include_depth = 32;
 /// Of macros, functions, blocks and includes together; and, separately, of expressions.
 inline constexpr std::size_t max_nesting = 256;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/assembler/limits.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/spelling.h"
@@ -103,7 +104,13 @@ const std::vector<Line>& Sources::add(const std::string& name, std::string text)
     std::string_view rest = file.text;
     for (std::uint32_t number = 1; !rest.empty(); ++number) {
         const std::size_t length = std::min(rest.find_first_of("\r\n"), rest.size());
+        if (length > max_line_bytes) {
+            throw InputError({name, number}, fmt::format("the line has more than {} bytes", max_line_bytes));
+        }
         Line line{index, number, tokenise(rest.substr(0, length))};
+        if ((tokens_ += line.tokens.size()) > max_expanded_tokens) {
+            throw InputError({name, number}, fmt::format("the source has more than {} tokens", max_expanded_tokens));
+        }
         line.directive_at = skip_labels(line.tokens);
         if (line.tokens.size() > 1) file.lines.push_back(std::move(line));
         rest.remove_prefix(std::min(length + (rest.substr(length).starts_with("\r\n") ? 2 : 1), rest.size()));

@@ -42,6 +42,7 @@ private:
     };
 
     std::deque<File> files_;
+    std::size_t tokens_ = 0;
     std::vector<std::string> names_;
     std::map<std::filesystem::path, const std::vector<Line>*> loaded_;
 };

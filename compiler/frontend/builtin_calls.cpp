@@ -1,6 +1,5 @@
 #include "compiler/frontend/builtin_calls.h"
 
-#include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Sema.h>
 
@@ -29,16 +28,14 @@ bool is_wide_atomic(const clang::CallExpr& call, const clang::ASTContext& contex
 
 }  // namespace
 
-void keep_overloaded_builtins(clang::Sema& sema) {
-    // Each token is seen here before the parser looks it up.
-    sema.getPreprocessor().setTokenWatcher([&sema, done = llvm::DenseSet<const clang::IdentifierInfo*>()](
-                                               const clang::Token& token) mutable {
+TokenWatcher keep_overloaded_builtins(clang::Sema& sema) {
+    return [&sema, done = llvm::DenseSet<const clang::IdentifierInfo*>()](const clang::Token& token) mutable {
         if (token.isNot(clang::tok::identifier)) return;
         const auto visible = sema.IdResolver.begin(token.getIdentifierInfo());
         const auto* own = visible == sema.IdResolver.end() ? nullptr : llvm::dyn_cast<clang::FunctionDecl>(*visible);
         if (own != nullptr && own->hasAttr<clang::OverloadableAttr>() && done.insert(own->getIdentifier()).second)
             declare_builtins_beside(sema, *own);
-    });
+    };
 }
 
 void refuse_wide_atomics(clang::Sema& sema) {

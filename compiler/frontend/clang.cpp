@@ -4,20 +4,18 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/Support/BuryPointer.h>
 
 #include <array>
 
-#include "compiler/builtins/embedded.h"
 #include "compiler/frontend/builtin_calls.h"
+#include "compiler/frontend/included_files.h"
 #include "compiler/frontend/readers.h"
+#include "compiler/frontend/source_limits.h"
 #include "support/error.h"
 
 namespace qpulab::frontend {
 namespace {
-
-constexpr const char* header_folder = "/<opencl>";
-constexpr const char* given_header_folder = "/<headers>";
 
 constexpr std::array fixed_arguments{
     "-triple",
@@ -43,7 +41,7 @@ constexpr std::array fixed_arguments{
     "-nostdsysteminc",
     "-nobuiltininc",
     "-isystem",
-    header_folder,
+    opencl_header_folder,
     // At -O0 Clang would mark everything `optnone`. The passes that run are our own choice.
     "-O2",
     "-disable-llvm-passes",
@@ -64,19 +62,6 @@ constexpr std::array fixed_arguments{
     "20",
 };
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_with(std::span<const compiler::Source> headers) {
-    auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-    memory->addFile(llvm::Twine(header_folder) + "/opencl-c-base.h", 0,
-                    llvm::MemoryBuffer::getMemBuffer(builtins::opencl_header()));
-    for (const compiler::Source& header : headers) {
-        memory->addFile(llvm::Twine(given_header_folder) + "/" + header.path, 0,
-                        llvm::MemoryBuffer::getMemBufferCopy(header.text));
-    }
-    auto overlay = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
-    overlay->pushOverlay(memory);
-    return overlay;
-}
-
 class EmitModule : public clang::EmitLLVMOnlyAction {
 public:
     using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
@@ -85,10 +70,17 @@ private:
     void ExecuteAction() override {
         clang::CompilerInstance& clang = getCompilerInstance();
         clang.createSema(getTranslationUnitKind(), nullptr);
-        keep_overloaded_builtins(clang.getSema());
+        limit_source(clang.getSema(), keep_overloaded_builtins(clang.getSema()));
         EmitLLVMOnlyAction::ExecuteAction();
         refuse_wide_atomics(clang.getSema());
     }
+};
+
+struct Session {
+    explicit Session(llvm::LLVMContext& context) : action(&context) {}
+
+    clang::CompilerInstance clang;
+    EmitModule action;
 };
 
 bool configure(clang::CompilerInstance& clang, const std::vector<std::string>& arguments,
@@ -108,20 +100,25 @@ std::unique_ptr<llvm::Module> run_clang(const compiler::Source& source, const st
     std::string messages;
     llvm::raw_string_ostream stream(messages);
     clang::TextDiagnosticPrinter printer(stream, new clang::DiagnosticOptions);
-    clang::CompilerInstance clang;
-    EmitModule action(&context);
+    auto session = std::make_unique<Session>(context);
+    auto& [clang, action] = *session;
 
     std::unique_ptr<llvm::Module> module;
     if (configure(clang, arguments, printer)) {
         const std::string path = source.path.empty() ? "<source>" : source.path;
         clang.createDiagnostics(&printer, false);
-        clang.createFileManager(files_with(headers));
+        clang.createFileManager(includable_files(headers));
         clang.setVerboseOutputStream(llvm::nulls());
         clang.getFrontendOpts().Inputs = {clang::FrontendInputFile(path, clang::Language::OpenCL)};
         clang.getCodeGenOpts().MainFileName = path;
         clang.getPreprocessorOpts().addRemappedFile(path,
                                                     llvm::MemoryBuffer::getMemBufferCopy(source.text, path).release());
-        if (clang.ExecuteAction(action)) module = action.takeModule();
+        try {
+            if (clang.ExecuteAction(action)) module = action.takeModule();
+        } catch (const std::bad_alloc&) {
+            llvm::BuryPointer(std::move(session));  // left halfway, Clang cannot be taken apart
+            throw;
+        }
     }
     if (module == nullptr) throw InputError(InputError::Formatted{llvm::StringRef(messages).rtrim().str()});
     warnings += messages;

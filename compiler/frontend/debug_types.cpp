@@ -5,6 +5,7 @@
 
 #include "compiler/frontend/frontend.h"
 #include "compiler/frontend/signature.h"
+#include "compiler/frontend/type_size.h"
 
 namespace qpulab::frontend {
 namespace {
@@ -34,6 +35,8 @@ std::string name_of(const llvm::DIType* type) {
     return name_of(derived->getBaseType()) + (type->getTag() == dwarf::DW_TAG_pointer_type ? "*" : "");
 }
 
+DataType described(const llvm::DIType* type);
+
 DataType basic_type(const llvm::DIBasicType& type) {
     DataType result{.name = type.getName().str(), .size = bytes_of(type)};
     if (type.getEncoding() == dwarf::DW_ATE_float && result.size <= 4) {
@@ -51,7 +54,7 @@ std::uint32_t count_of(const llvm::DINode* dimension) {
 }
 
 DataType vector_type(const llvm::DICompositeType& type) {
-    const DataType component = data_type_of(type.getBaseType());
+    const DataType component = described(type.getBaseType());
     const std::uint32_t count = type.getElements().empty() ? 1 : count_of(type.getElements()[0]);
     return {.kind = DataType::Kind::vector,
             .name = fmt::format("{}{}", component.name, count),
@@ -61,7 +64,7 @@ DataType vector_type(const llvm::DICompositeType& type) {
 }
 
 DataType array_type(const llvm::DICompositeType& type) {
-    DataType result = data_type_of(type.getBaseType());
+    DataType result = described(type.getBaseType());
     const std::string element_name = result.name;
     std::string dimensions;
     for (unsigned i = type.getElements().size(); i-- > 0;) {
@@ -78,7 +81,7 @@ DataType structure_type(const llvm::DICompositeType& type) {
     for (const llvm::DINode* element : type.getElements()) {
         const auto* member = llvm::dyn_cast_or_null<llvm::DIDerivedType>(element);
         if (member == nullptr || member->getTag() != dwarf::DW_TAG_member) continue;
-        DataType& field = result.members.emplace_back(data_type_of(member->getBaseType()));
+        DataType& field = result.members.emplace_back(described(member->getBaseType()));
         field.field = member->getName().str();
         field.offset = static_cast<std::uint32_t>(member->getOffsetInBits() / 8);
     }
@@ -90,13 +93,11 @@ DataType composite_type(const llvm::DICompositeType& type) {
     if (type.isForwardDecl()) return {.name = tagged_name(type), .size = 1, .scalar = ScalarType::u8};
     if (type.getTag() == dwarf::DW_TAG_array_type) return type.isVector() ? vector_type(type) : array_type(type);
     if (type.getTag() != dwarf::DW_TAG_enumeration_type) return structure_type(type);
-    const ScalarType scalar = type.getBaseType() == nullptr ? ScalarType::i32 : data_type_of(type.getBaseType()).scalar;
+    const ScalarType scalar = type.getBaseType() == nullptr ? ScalarType::i32 : described(type.getBaseType()).scalar;
     return {.name = tagged_name(type), .size = bytes_of(type), .scalar = scalar};
 }
 
-}  // namespace
-
-DataType data_type_of(const llvm::DIType* type) {
+DataType described(const llvm::DIType* type) {
     if (type == nullptr) return {.name = "void", .size = 1, .scalar = ScalarType::u8};
     if (const auto* basic = llvm::dyn_cast<llvm::DIBasicType>(type)) return basic_type(*basic);
     if (const auto* composite = llvm::dyn_cast<llvm::DICompositeType>(type)) return composite_type(*composite);
@@ -104,9 +105,31 @@ DataType data_type_of(const llvm::DIType* type) {
     if (derived == nullptr || type->getTag() == dwarf::DW_TAG_pointer_type) {
         return {.name = name_of(type), .size = 4, .scalar = ScalarType::u32};
     }
-    DataType result = data_type_of(derived->getBaseType());
+    DataType result = described(derived->getBaseType());
     if (type->getTag() == dwarf::DW_TAG_typedef) result.name = type->getName().str();
     return result;
+}
+
+/// What described() looks inside.
+std::vector<const llvm::DIType*> parts_of(const llvm::DIType* type) {
+    std::vector<const llvm::DIType*> parts;
+    if (const auto* derived = llvm::dyn_cast_or_null<llvm::DIDerivedType>(type)) {
+        if (type->getTag() != dwarf::DW_TAG_pointer_type) parts.push_back(derived->getBaseType());
+    } else if (const auto* composite = llvm::dyn_cast_or_null<llvm::DICompositeType>(type)) {
+        if (composite->getBaseType() != nullptr) parts.push_back(composite->getBaseType());
+        for (const llvm::DINode* element : composite->getElements()) {
+            const auto* member = llvm::dyn_cast_or_null<llvm::DIDerivedType>(element);
+            if (member != nullptr) parts.push_back(member->getBaseType());
+        }
+    }
+    return parts;
+}
+
+}  // namespace
+
+DataType data_type_of(const llvm::DIType* type) {
+    check_type_size(type, name_of(type), parts_of);
+    return described(type);
 }
 
 }  // namespace qpulab::frontend

@@ -9,6 +9,7 @@
 #include "compiler/builtins/library.h"
 #include "compiler/builtins/target.h"
 #include "compiler/frontend/build_options.h"
+#include "compiler/frontend/module_limits.h"
 #include "compiler/frontend/readers.h"
 #include "compiler/frontend/signature.h"
 #include "compiler/unknown_kernel.h"
@@ -56,6 +57,7 @@ Unit::Unit(const compiler::Source& source, const compiler::Options& options)
     module_->setDataLayout(builtins::data_layout);
     module_->setIsNewDbgInfoFormat(true);
     drop_address_classes(*module_);
+    check_limits(*module_);
     kernels_ = signatures_in(*module_, options.kernel);
     builtins::link_needed(*module_);
 }

@@ -8,6 +8,7 @@
 
 #include "compiler/frontend/readers.h"
 #include "support/error.h"
+#include "support/outline.h"
 
 // LLVM's one-call readers end the process when a module with debug information does not verify. So these stop short
 // of that step, and verify by themselves.
@@ -23,7 +24,8 @@ void verify(const llvm::Module& module, const std::string& path) {
     }
 }
 
-std::unique_ptr<llvm::Module> read_text(const compiler::Source& source, llvm::LLVMContext& context) {
+std::unique_ptr<llvm::Module> read_assembly(const compiler::Source& source, llvm::LLVMContext& context) {
+    check_outline(source.text, Syntax::llvm_ir, source.path);
     llvm::SourceMgr sources;
     sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(source.text, source.path), {});
     auto module = std::make_unique<llvm::Module>(source.path, context);
@@ -53,7 +55,7 @@ std::unique_ptr<llvm::Module> read_bitcode(const compiler::Source& source, llvm:
 std::unique_ptr<llvm::Module> read_ir(const compiler::Source& source, llvm::LLVMContext& context) {
     const llvm::StringRef bytes = source.text;
     auto module = llvm::isBitcode(bytes.bytes_begin(), bytes.bytes_end()) ? read_bitcode(source, context)
-                                                                          : read_text(source, context);
+                                                                          : read_assembly(source, context);
     const std::string& triple = module->getTargetTriple();
     if (!triple.empty() && llvm::Triple(triple).getArch() != llvm::Triple::spir) {
         throw InputError({source.path}, fmt::format("this IR is for '{}'; compile it with '-target spir'", triple));

@@ -12,6 +12,7 @@
 #include <optional>
 
 #include "compiler/frontend/frontend.h"
+#include "compiler/frontend/type_size.h"
 
 namespace qpulab::frontend {
 namespace {
@@ -107,7 +108,11 @@ DataType type_of(const llvm::Argument& argument, Kind kind) {
         const llvm::DIType* type = debug->getType()->getTypeArray()[argument.getArgNo() + 1];
         return data_type_of(kind == Kind::value ? type : pointee_of(type));
     }
-    if (argument.hasByValAttr()) return type_laid_out_as(argument.getParamByValType(), kernel.getDataLayout());
+    if (argument.hasByValAttr()) {
+        llvm::Type* copied = argument.getParamByValType();
+        check_type_size(copied, "struct", [](const llvm::Type* type) { return type->subtypes(); });
+        return type_laid_out_as(copied, kernel.getDataLayout());
+    }
     if (auto named = type_named(argument_info(argument, "kernel_arg_base_type"))) return *std::move(named);
     return kind == Kind::value ? type_laid_out_as(argument.getType(), kernel.getDataLayout()) : data_type_of(nullptr);
 }

@@ -13,9 +13,12 @@
 #include "compiler/mir/syntax.h"
 #include "compiler/mir/verify.h"
 #include "isa/operations.h"
+#include "support/format_version.h"
 
 namespace qpulab::mir {
 namespace {
+
+constexpr std::uint32_t format_version = 1;
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
     std::vector<std::string_view> parts;
@@ -62,6 +65,13 @@ std::optional<Operand> parse_operand(std::string_view text) {
     return parse_value(text);
 }
 
+/// Text that states no version is of the first.
+void check_version(Tokens& tokens) {
+    if (const auto fault = version_fault("machine IR", tokens.take_number("version"), format_version))
+        tokens.fail(*fault);
+    tokens.expect_end();
+}
+
 /// Reads one function, from the line after its `kernel`.
 class FunctionReader {
 public:
@@ -95,7 +105,7 @@ public:
     Function finish() && {
         if (function_.blocks.empty()) throw InputError(start_, "the kernel has no blocks");
         if (function_.variant.tiling == isa::Tiling::none)
-            throw InputError(start_, "the tiling must be rows or groups");
+            throw InputError(start_, "a kernel needs a tiling other than 'none'");
         if (function_.variant.debug.files.empty()) function_.variant.debug.files.push_back(start_.file);
         if (const auto fault = verify(function_)) {
             throw InputError({start_.file, lines_[fault->block][fault->item]}, fault->message);
@@ -198,14 +208,16 @@ std::vector<Function> parse(std::string_view text, const std::string& path) {
     std::vector<Function> functions;
     std::optional<FunctionReader> reader;
     std::uint32_t line_number = 0;
-    for (const std::string_view line : split(text, '\n')) {
+    for (const auto line : std::views::split(text, '\n')) {
         const SourcePosition position{path, ++line_number};
-        Tokens tokens(line, position);
+        Tokens tokens({line.begin(), line.end()}, position);
         if (tokens.at_end()) continue;
         if (tokens.take_if("kernel")) {
             if (reader) functions.push_back(std::move(*reader).finish());
             reader.emplace(tokens.take("name"), position);
             tokens.expect_end();
+        } else if (tokens.take_if("version")) {
+            check_version(tokens);
         } else if (reader) {
             reader->read_line(tokens, line_number);
         } else {

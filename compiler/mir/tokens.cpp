@@ -7,9 +7,11 @@
 namespace qpulab::mir {
 
 Tokens::Tokens(std::string_view line, SourcePosition position) : position_(std::move(position)) {
+    constexpr std::size_t max_words = std::size_t{1} << 20;
     constexpr std::string_view spaces = " \t\r,";
     for (std::size_t at = 0; (at = line.find_first_not_of(spaces, at)) != std::string_view::npos;) {
         if (line.substr(at).starts_with("//")) break;
+        if (tokens_.size() == max_words) fail(fmt::format("the line has more than {} words", max_words));
         Token& token = tokens_.emplace_back(Token{"", static_cast<std::uint32_t>(at + 1)});
         if (line[at] != '"') {
             token.text = line.substr(at, line[at] == ';' ? 1 : line.find_first_of(" \t\r,;", at) - at);
@@ -56,7 +58,7 @@ void Tokens::fail(std::string_view message) const {
 }
 
 std::optional<std::uint32_t> parse_integer(std::string_view text) {
-    const bool is_hex = text.starts_with("0x");
+    const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
     std::int64_t value = 0;
     const auto [end, error] =
         std::from_chars(text.data() + (is_hex ? 2 : 0), text.data() + text.size(), value, is_hex ? 16 : 10);

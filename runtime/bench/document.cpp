@@ -7,6 +7,8 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/format_version.h"
+#include "support/outline.h"
 
 namespace qpulab::bench {
 namespace {
@@ -14,8 +16,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int format = 1;
-/// Copying and printing a document recurse. Ours go eight deep.
-constexpr int max_depth = 32;
 
 std::string dump(const Json& json, int indent = -1) {
     return json.dump(indent, ' ', false, Json::error_handler_t::replace);
@@ -127,16 +127,14 @@ auto read_document(const std::filesystem::path& path, Reader read) {
         if (cause.starts_with("[json.")) cause.remove_prefix(cause.find(' ') + 1);
         return InputError({path.string()}, fmt::format("not the results of 'qpulab bench --json': {}", cause));
     };
-    const auto within_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-        if (depth > max_depth) throw std::invalid_argument("it is nested too deeply");
-        return true;
-    };
     const std::string text = read_file(path);
     if (text.empty()) throw refusal("the file is empty");
     if (text.find('\0') != std::string::npos) throw refusal("the file is binary, or was saved as UTF-16");
+    check_outline(text, Syntax::json, path.string());
     try {
-        const Json document = Json::parse(text, within_depth);
-        if (document.at("format") != format) throw refusal("its format is not 1, so it is from a later release");
+        const Json document = Json::parse(text);
+        if (const auto fault = version_fault("file", count_at(document, "format"), format))
+            throw InputError({path.string()}, *fault);
         return read(document);
     } catch (const Json::exception& error) {
         throw refusal(error.what());

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/format_version.h"
 
 namespace qpulab::runtime {
 namespace {
@@ -115,10 +116,8 @@ std::string to_capture_file(const Capture& capture) {
 Capture parse_capture_file(std::string_view file, const std::string& path) {
     if (!file.starts_with(magic)) throw InputError({path}, "this is not a capture");
     Reader reader{file.substr(magic.size()), path};
-    if (const auto found = reader.get<std::uint32_t>(); found != version) {
-        throw InputError({path},
-                         fmt::format("the capture has version {}; this release reads version {}", found, version));
-    }
+    if (const auto fault = version_fault("capture", reader.get<std::uint32_t>(), version))
+        throw InputError({path}, *fault);
     const std::size_t checksum_size = sizeof(std::uint32_t);
     reader.require(reader.rest.size() >= checksum_size);
     reader.rest.remove_suffix(checksum_size);

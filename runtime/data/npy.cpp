@@ -17,6 +17,7 @@ using isa::ScalarType;
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t header_alignment = 64;
+constexpr std::size_t max_dimensions = 64;  // as in NumPy
 
 struct Array {
     std::string path;
@@ -49,6 +50,8 @@ void read_shape(Array& array, std::string_view text) {
     for (auto at = text.find_first_of(digits); at != std::string_view::npos; at = text.find_first_of(digits, at)) {
         std::uint32_t length = 0;
         const auto [end, error] = std::from_chars(text.data() + at, text.data() + text.size(), length);
+        if (array.shape.size() == max_dimensions)
+            array.fail(fmt::format("an array has at most {} dimensions", max_dimensions));
         array.shape.push_back(length);
         array.count *= length;
         if (error != std::errc{} || array.count > array.data.size()) array.fail("the .npy file is cut short");

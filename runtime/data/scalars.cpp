@@ -83,7 +83,7 @@ void add_components(const DataType& type, std::uint32_t offset, const std::strin
             }
             break;
         case DataType::Kind::array:
-            for (std::uint32_t i = 0; i < type.count; ++i) {
+            for (std::uint32_t i = 0; i < type.count && type.size != 0; ++i) {
                 const DataType& element = type.members.at(0);
                 add_components(element, offset + i * element.size, fmt::format("{}[{}]", path, i), all);
             }

@@ -27,7 +27,7 @@ std::size_t index_of(const std::vector<Buffer>& buffers, const std::string& name
 
 /// TOML gives each key to the last table named above it, which is easy to forget.
 void allow_names(const Setting& table, const std::vector<std::string>& known, std::string_view what) {
-    for (const char* key : {"kernel", "options", "global", "local", "offset", "qpus", "uniforms"}) {
+    for (const char* key : {"kernel", "options", "global", "local", "offset", "qpus", "uniforms", "version"}) {
         const Setting* item = table.find(key);
         if (item == nullptr || std::ranges::count(known, key) != 0) continue;
         throw InputError(item->key_position,
@@ -36,13 +36,26 @@ void allow_names(const Setting& table, const std::vector<std::string>& known, st
     table.allow_keys(known, what);
 }
 
-BufferIndex add_buffer(Arguments& arguments, const Setting& setting, const isa::DataType& element,
-                       const ContentsContext& context) {
-    arguments.buffers.push_back({setting.key, element, read_contents(setting, element, context)});
+struct WantedBuffer {
+    const Setting& setting;
+    isa::DataType element;
+    ContentsContext context;
+};
+
+/// The counts are added up first, so that too much is refused before any of it is made.
+std::vector<Buffer> read_buffers(const std::vector<WantedBuffer>& wanted) {
     std::uint64_t total = 0;
-    for (const Buffer& buffer : arguments.buffers) total += buffer.bytes.size();
-    if (total > emulator::Memory::capacity) setting.fail("together, the buffers are larger than the GPU's 1 GiB");
-    return {arguments.buffers.size() - 1};
+    const auto add = [&](const Setting& setting, std::uint64_t bytes) {
+        total += bytes;
+        if (total > emulator::Memory::capacity) setting.fail("together, the buffers are larger than the GPU's 1 GiB");
+    };
+    for (const auto& [setting, element, context] : wanted) add(setting, stated_size(setting, element));
+    std::vector<Buffer> buffers;
+    for (const auto& [setting, element, context] : wanted) {
+        buffers.push_back({setting.key, element, read_contents(setting, element, context)});
+        add(setting, buffers.back().bytes.size() - stated_size(setting, element));
+    }
+    return buffers;
 }
 
 LocalArgument read_local(const Setting& setting, const isa::DataType& element) {
@@ -69,14 +82,14 @@ Tolerance read_tolerance(const Setting& setting) {
     return tolerance;
 }
 
-/// `seeds` has one entry for each buffer, so that a random fill can state that a buffer is unchanged.
-void read_expectations(const LaunchFile& file, const std::vector<std::uint32_t>& seeds, Arguments& arguments) {
+/// Each has the seed of its buffer, so that a random fill can state that a buffer is unchanged.
+void read_expectations(const LaunchFile& file, const std::vector<WantedBuffer>& wanted, Arguments& arguments) {
     allow_names(file.table("expect"), names_of(arguments.buffers), "buffer");
     for (const Setting& setting : file.table("expect").items) {
         const std::size_t index = index_of(arguments.buffers, setting.key);
         const Buffer& buffer = arguments.buffers[index];
-        Bytes bytes =
-            read_contents(setting, buffer.element, {file.folder, seeds[index], buffer.count(), {"ulp", "abs", "rel"}});
+        Bytes bytes = read_contents(setting, buffer.element,
+                                    {file.folder, wanted[index].context.seed, buffer.count(), {"ulp", "abs", "rel"}});
         const bool says_nothing = setting.kind == Setting::Kind::table && setting.find("fill") == nullptr &&
                                   setting.find("values") == nullptr && setting.find("file") == nullptr;
         if (says_nothing) setting.fail("say what is expected with 'file', 'values' or 'fill'");
@@ -147,7 +160,7 @@ Arguments read_arguments(const LaunchFile& file, const isa::Kernel& kernel) {
     allow_names(args, names_of(kernel.parameters), "argument");
 
     Arguments arguments;
-    std::vector<std::uint32_t> seeds;
+    std::vector<WantedBuffer> wanted;
     for (const isa::Parameter& parameter : kernel.parameters) {
         const Setting* setting = args.find(parameter.name);
         if (setting == nullptr) {
@@ -159,12 +172,13 @@ Arguments read_arguments(const LaunchFile& file, const isa::Kernel& kernel) {
         } else if (parameter.kind == isa::Parameter::Kind::local_pointer) {
             arguments.parameters.emplace_back(read_local(*setting, parameter.type));
         } else {
-            seeds.push_back(arguments.parameters.size() + 1);
-            arguments.parameters.emplace_back(
-                add_buffer(arguments, *setting, parameter.type, {file.folder, seeds.back()}));
+            arguments.parameters.emplace_back(BufferIndex{wanted.size()});
+            const auto seed = static_cast<std::uint32_t>(arguments.parameters.size());
+            wanted.push_back({*setting, parameter.type, {file.folder, seed}});
         }
     }
-    read_expectations(file, seeds, arguments);
+    arguments.buffers = read_buffers(wanted);
+    read_expectations(file, wanted, arguments);
     return arguments;
 }
 
@@ -175,13 +189,14 @@ Arguments read_assembly_arguments(const LaunchFile& file, std::uint32_t programs
         }
     }
     Arguments arguments;
-    std::vector<std::uint32_t> seeds;
+    std::vector<WantedBuffer> wanted;
     for (const Setting& setting : file.table("args").as_table()) {
-        seeds.push_back(seeds.size() + 1);
-        add_buffer(arguments, setting, read_element_type(setting), {file.folder, seeds.back(), {}, {"type"}});
+        const auto seed = static_cast<std::uint32_t>(wanted.size() + 1);
+        wanted.push_back({setting, read_element_type(setting), {file.folder, seed, {}, {"type"}}});
     }
+    arguments.buffers = read_buffers(wanted);
     read_uniforms(file, programs, arguments);
-    read_expectations(file, seeds, arguments);
+    read_expectations(file, wanted, arguments);
     return arguments;
 }
 

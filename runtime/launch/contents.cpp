@@ -74,12 +74,16 @@ void store_value(const Setting& setting, const DataType& type, std::uint8_t* byt
     }
 }
 
-Bytes zeroed(const Setting& setting, const DataType& element, std::size_t count) {
+std::size_t checked_size(const Setting& setting, const DataType& element, std::size_t count) {
     if (count * element.size > max_buffer_bytes) {
         setting.fail(fmt::format("{} elements of {} take {} bytes; a buffer may have at most {}", count, element.name,
                                  count * element.size, max_buffer_bytes));
     }
-    return Bytes(count * element.size);
+    return count * element.size;
+}
+
+Bytes zeroed(const Setting& setting, const DataType& element, std::size_t count) {
+    return Bytes(checked_size(setting, element, count));
 }
 
 /// Sets each scalar, in memory order, to `next(type)`.
@@ -122,7 +126,7 @@ Bytes read_array(const Setting& name, const DataType& element, const std::filesy
     if (has_extension(path, {".csv", ".tsv"}) || (element.size > 1 && has_extension(path, {".txt", ".json", ".hex"}))) {
         refuse("give its numbers as 'values', or save them with numpy.save");
     }
-    const std::string file = read_file(path);
+    const std::string file = read_file(path, has_extension(path, {".npy"}) ? max_file_bytes : max_buffer_bytes);
     return is_npy(file) || has_extension(path, {".npy"}) ? decode_npy(file, element, path.string())
                                                          : Bytes(file.begin(), file.end());
 }
@@ -203,13 +207,28 @@ void check_keys(const Setting& table, std::vector<std::string> keys) {
 
 }  // namespace
 
+std::optional<std::string> element_fault(const DataType& type) {
+    // Each of its scalars is listed, with its name.
+    constexpr std::uint32_t max_element_bytes = 4U << 20;
+    if (type.size <= max_element_bytes) return std::nullopt;
+    return fmt::format("one {} takes {} bytes; a launch file can give types of at most {}", type.name, type.size,
+                       max_element_bytes);
+}
+
 Bytes read_value(const Setting& setting, const DataType& type) {
+    if (const auto fault = element_fault(type)) setting.fail(*fault);
     Bytes bytes(type.size);
     store_value(setting, type, bytes.data());
     return bytes;
 }
 
+std::size_t stated_size(const Setting& setting, const DataType& element) {
+    const Setting* count = setting.kind == Setting::Kind::table ? setting.find("count") : nullptr;
+    return count == nullptr ? 0 : checked_size(setting, element, count->as_count(1, max_buffer_bytes));
+}
+
 Bytes read_contents(const Setting& setting, const DataType& element, const ContentsContext& context) {
+    if (const auto fault = element_fault(element)) setting.fail(*fault);
     if (components_of(element).empty()) setting.fail(fmt::format("the type {} holds no data", element.name));
     if (setting.kind == Setting::Kind::list) return from_values(setting, element);
     if (setting.kind != Setting::Kind::table)

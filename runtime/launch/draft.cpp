@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/launch/arguments.h"
+#include "runtime/launch/contents.h"
 #include "runtime/launch/toml_text.h"
 #include "runtime/load_program.h"
 
@@ -51,6 +52,7 @@ std::uint32_t dimensions_of(const isa::Kernel& kernel) {
 Draft::Argument draft_argument(const isa::Parameter& parameter, std::uint64_t items, std::uint64_t count,
                                const Guess& guess) {
     const auto& [name, kind, type] = parameter;
+    if (const auto fault = element_fault(type)) throw InputError(*fault);
     if (kind == ParameterKind::value) return {name, type.name, value_of(type, guess)};
     const std::uint64_t size = std::max(type.size, 1U);
     if (kind == ParameterKind::local_pointer) {

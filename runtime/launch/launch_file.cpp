@@ -5,9 +5,12 @@
 #include <cctype>
 
 #include "support/files.h"
+#include "support/format_version.h"
 
 namespace qpulab::runtime {
 namespace {
+
+constexpr std::uint32_t format_version = 1;
 
 /// Splits at white space, except within quotes, which are dropped.
 std::vector<std::string> split_words(const Setting& setting) {
@@ -100,8 +103,13 @@ LaunchFile parse_launch_file(std::string_view text, const std::filesystem::path&
     }
     LaunchFile file{.folder = path.parent_path(), .settings = parse_toml(text, path.string())};
     const Setting& settings = file.settings;
+    // First, since a later version may have other keys.
+    if (const Setting* version = settings.find("version")) {
+        if (const auto fault = version_fault("launch file", version->as_count(0, UINT32_MAX), format_version))
+            version->fail(*fault);
+    }
     settings.allow_keys(
-        {"source", "kernel", "options", "global", "local", "offset", "qpus", "uniforms", "args", "expect"});
+        {"source", "kernel", "options", "global", "local", "offset", "qpus", "uniforms", "args", "expect", "version"});
 
     const Setting* source = settings.find("source");
     if (source == nullptr) settings.fail("the launch file names no program: begin it with source = \"FILE\"");

@@ -1,41 +1,45 @@
+#include <fmt/core.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
 
 #include "runtime/launch/setting.h"
+#include "support/outline.h"
 
 namespace qpulab::runtime {
 namespace {
 
-constexpr int deepest_nesting = 32;
+/// Keys are looked up one by one.
+constexpr std::size_t max_table_keys = 4096;
 
 SourcePosition position_of(const toml::source_region& region, const std::string& path) {
     return {path, region.begin.line, region.begin.column};
 }
 
-void convert(const toml::node& node, Setting& setting, int depth);
+void convert(const toml::node& node, Setting& setting);
 
-void add_item(Setting& parent, const toml::node& node, std::string_view key, const SourcePosition& key_position,
-              int depth) {
+void add_item(Setting& parent, const toml::node& node, std::string_view key, const SourcePosition& key_position) {
     Setting item{.key = std::string(key),
                  .key_position = key_position,
                  .position = position_of(node.source(), parent.position.file)};
-    if (depth == deepest_nesting) item.fail("tables and lists are nested too deeply");
-    convert(node, item, depth + 1);
+    convert(node, item);
     parent.items.push_back(std::move(item));
 }
 
-void convert(const toml::node& node, Setting& setting, int depth) {
+void convert(const toml::node& node, Setting& setting) {
     if (const auto* table = node.as_table()) {
+        if (table->size() > max_table_keys)
+            setting.fail(fmt::format("a table may have at most {} keys", max_table_keys));
         for (const auto& [key, value] : *table) {
-            add_item(setting, value, key.str(), position_of(key.source(), setting.position.file), depth);
+            add_item(setting, value, key.str(), position_of(key.source(), setting.position.file));
         }
         std::ranges::sort(setting.items, {}, [](const Setting& item) {
             return std::pair(item.key_position.line, item.key_position.column);
         });
     } else if (const auto* array = node.as_array()) {
         setting.kind = Setting::Kind::list;
-        for (const toml::node& value : *array) add_item(setting, value, setting.key, {}, depth);
+        setting.items.reserve(array->size());
+        for (const toml::node& value : *array) add_item(setting, value, setting.key, {});
     } else if (const auto* integer = node.as_integer()) {
         setting.kind = Setting::Kind::integer;
         setting.value = integer->get();
@@ -74,9 +78,10 @@ std::string_view likely_cause(const toml::parse_error& error, std::string_view t
 }  // namespace
 
 Setting parse_toml(std::string_view text, const std::string& path) {
+    check_outline(text, Syntax::toml, path);
     Setting root{.position = {path}};
     try {
-        convert(toml::parse(text), root, 0);
+        convert(toml::parse(text), root);
     } catch (const toml::parse_error& error) {
         throw InputError(position_of(error.source(), path),
                          std::string(error.description()).append(likely_cause(error, text)));

@@ -7,11 +7,13 @@
 
 #include "isa/program_file.h"
 #include "support/error.h"
+#include "support/format_version.h"
 
 namespace qpulab::opencl {
 namespace {
 
-constexpr std::string_view binary_heading = "qpulab binary 1\n";
+constexpr std::string_view binary_heading = "qpulab binary ";
+constexpr std::uint32_t format_version = 1;
 
 /// Its length never varies.
 std::string checksum_line(std::string_view bytes) {
@@ -19,7 +21,7 @@ std::string checksum_line(std::string_view bytes) {
 }
 
 void require_sound(bool condition) {
-    if (!condition) throw InputError("the binary is damaged, or is not from this or an earlier release of qpulab");
+    if (!condition) throw InputError("the binary is damaged, or is not from qpulab");
 }
 
 std::size_t take_number(std::string_view& rest) {
@@ -52,6 +54,7 @@ std::string to_bytes(const Binary& binary) {
         put_number(text.size());
         bytes += text;
     };
+    put_number(format_version);
     put_number(binary.type);
     put_text(binary.code);
     put_number(binary.options.size());
@@ -68,9 +71,12 @@ Binary parse_binary(std::string_view bytes) {
     if (!bytes.starts_with(binary_heading) && isa::is_program_file(bytes))
         return {.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE, .code = std::string(bytes)};
     require_sound(bytes.starts_with(binary_heading));
-    std::string_view rest = bytes.substr(0, bytes.size() - checksum_line("").size());
-    require_sound(bytes.ends_with(checksum_line(rest)) && rest.starts_with(binary_heading));
-    rest.remove_prefix(binary_heading.size());
+    std::string_view rest = bytes.substr(binary_heading.size());
+    if (const auto fault = version_fault("binary", take_number(rest), format_version)) throw InputError(*fault);
+    const std::size_t checksum_size = checksum_line("").size();
+    require_sound(rest.size() >= checksum_size &&
+                  bytes.ends_with(checksum_line(bytes.substr(0, bytes.size() - checksum_size))));
+    rest.remove_suffix(checksum_size);
 
     Binary binary{.type = static_cast<cl_program_binary_type>(take_number(rest)), .code = take_text(rest)};
     for (std::size_t count = take_number(rest); count != 0; --count) binary.options.push_back(take_text(rest));

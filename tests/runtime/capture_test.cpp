@@ -26,7 +26,7 @@ TEST(Capture, RefusesEveryTruncationAndFlippedBit) {
         ASSERT_THAT(error_of([&] { return parse_capture_file(flipped, "a"); }), StartsWith("a: error: "));
         ASSERT_THAT(error_of([&] { return parse_capture_file(file.substr(0, at), "a"); }), StartsWith("a: error: "));
     }
-    EXPECT_THAT(error_of([] { return parse_capture_file({"QCAP\2\0\0\0", 8}, "a"); }), HasSubstr("has version 2"));
+    EXPECT_THAT(error_of([] { return parse_capture_file({"QCAP\2\0\0\0", 8}, "a"); }), HasSubstr("format version 2"));
 }
 
 TEST(Recorder, StoresWhatTheHostChangedAndNotWhatTheQpusDid) {

@@ -210,10 +210,10 @@ TEST_F(BenchBaseline, ABadFileOrThresholdIsRefusedWithItsCause) {
     };
     EXPECT_THAT(with_file(""), RefusesWith("empty"));
     EXPECT_THAT(with_file("{\"format\": 1,"), RefusesWith("parse error"));
-    EXPECT_THAT(with_file(R"({"format": 2})"), RefusesWith("later release"));
+    EXPECT_THAT(with_file(R"({"format": 2})"), RefusesWith("format version 2"));
     EXPECT_THAT(with_file(R"({"format": 1, "cycles": 5})"), RefusesWith("'results' not found"));
     EXPECT_THAT(with_file(R"({"format": 1, "results": [{"name": "a", "cycles": -1}]})"), RefusesWith("not a count"));
-    EXPECT_THAT(with_file(std::string(100'000, '[')), RefusesWith("too deeply"));
+    EXPECT_THAT(with_file(std::string(100'000, '[')), RefusesWith("nested more than 256 deep"));
     for (const char* threshold : {"-1", "nan", "1x", "%"}) {
         EXPECT_THAT(with_added(0, {"--baseline", saved, "--threshold", threshold}), RefusesWith("percentage"));
     }
