@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <map>
 #include <span>
+#include <sstream>
 
 #include "cli/commands.h"
 #include "runtime/report/json.h"
@@ -69,7 +70,10 @@ public:
         try {
             app_.parse(static_cast<int>(dashes - argv), argv);
         } catch (const CLI::Success& help_or_version) {
-            return app_.exit(help_or_version);
+            std::ostringstream text;
+            const int status = app_.exit(help_or_version, text);
+            print(text.str());
+            return status;
         } catch (const CLI::ParseError& error) {
             throw InputError(explain(error));
         }

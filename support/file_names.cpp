@@ -1,6 +1,6 @@
 #include "support/file_names.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -24,11 +24,16 @@ std::string hint_for_missing(const std::filesystem::path& path) {
     // In a TOML string, "data\table.npy" has a tab.
     if (path.string().find_first_of("\\\b\f\n\r\t") != std::string::npos) return "; write / between folders";
     std::vector<std::string> names;
+    std::vector<std::string> completions;
     std::error_code error;
     for (fs::directory_iterator entry(fs::path(".") / path.parent_path(), error), end; entry != end;
          entry.increment(error)) {
+        const bool completes = !path.has_extension() && entry->path().stem() == path.filename();
+        if (completes) completions.push_back(entry->path().filename().string());
         if (extension_of(entry->path()) == extension_of(path)) names.push_back(entry->path().filename().string());
     }
+    std::ranges::sort(completions);
+    if (!completions.empty()) return fmt::format("; did you mean '{}'?", fmt::join(completions, "' or '"));
     std::ranges::sort(names);
     const auto nearest = nearest_name(path.filename().string(), names);
     return nearest && *nearest != path.filename() ? fmt::format("; did you mean '{}'?", *nearest) : "";

@@ -208,15 +208,21 @@ void check_keys(const Setting& table, std::vector<std::string> keys) {
 }  // namespace
 
 std::optional<std::string> element_fault(const DataType& type) {
+    if (auto fault = size_fault(type)) return fault;
+    if (components_of(type).empty()) return fmt::format("the type {} holds no data", type.name);
+    return std::nullopt;
+}
+
+std::optional<std::string> size_fault(const DataType& type) {
     // Each of its scalars is listed, with its name.
-    constexpr std::uint32_t max_element_bytes = 4U << 20;
-    if (type.size <= max_element_bytes) return std::nullopt;
+    constexpr std::uint32_t max_type_bytes = 4U << 20;
+    if (type.size <= max_type_bytes) return std::nullopt;
     return fmt::format("one {} takes {} bytes; a launch file can give types of at most {}", type.name, type.size,
-                       max_element_bytes);
+                       max_type_bytes);
 }
 
 Bytes read_value(const Setting& setting, const DataType& type) {
-    if (const auto fault = element_fault(type)) setting.fail(*fault);
+    if (const auto fault = size_fault(type)) setting.fail(*fault);
     Bytes bytes(type.size);
     store_value(setting, type, bytes.data());
     return bytes;
@@ -229,7 +235,6 @@ std::size_t stated_size(const Setting& setting, const DataType& element) {
 
 Bytes read_contents(const Setting& setting, const DataType& element, const ContentsContext& context) {
     if (const auto fault = element_fault(element)) setting.fail(*fault);
-    if (components_of(element).empty()) setting.fail(fmt::format("the type {} holds no data", element.name));
     if (setting.kind == Setting::Kind::list) return from_values(setting, element);
     if (setting.kind != Setting::Kind::table)
         setting.fail_expecting("a buffer, such as { count = 64, fill = \"zero\" }");

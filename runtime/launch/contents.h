@@ -13,7 +13,10 @@
 
 namespace qpulab::runtime {
 
-/// Why a buffer's element, or an argument by value, cannot be of this type, if it cannot.
+/// Why a launch file cannot give a value of this type, if it cannot.
+[[nodiscard]] std::optional<std::string> size_fault(const isa::DataType& type);
+
+/// Why it cannot give a buffer of them, if it cannot.
 [[nodiscard]] std::optional<std::string> element_fault(const isa::DataType& type);
 
 /// A number, a list for a vector or an array, or a table for a struct.

@@ -52,7 +52,10 @@ std::uint32_t dimensions_of(const isa::Kernel& kernel) {
 Draft::Argument draft_argument(const isa::Parameter& parameter, std::uint64_t items, std::uint64_t count,
                                const Guess& guess) {
     const auto& [name, kind, type] = parameter;
-    if (const auto fault = element_fault(type)) throw InputError(*fault);
+    const bool is_buffer = kind != ParameterKind::value && kind != ParameterKind::local_pointer;
+    if (const auto fault = is_buffer ? element_fault(type) : size_fault(type)) {
+        throw InputError(fmt::format("parameter '{}': {}", name, *fault));
+    }
     if (kind == ParameterKind::value) return {name, type.name, value_of(type, guess)};
     const std::uint64_t size = std::max(type.size, 1U);
     if (kind == ParameterKind::local_pointer) {
@@ -111,7 +114,8 @@ Draft draft_launch(const isa::Kernel& kernel, const std::filesystem::path& sourc
         draft.local = fmt::to_string(fmt::join(std::vector(dimensions, guess.group_side), ", "));
     }
     // Room for a row of `side` for each work-item, or for a border round a picture.
-    const std::uint64_t count = isa::volume(global) * (dimensions == 1 ? guess.side : 4) * guess.room;
+    const std::uint32_t spare = dimensions == 1 ? guess.side : guess.is_snug ? 1 : 4;
+    const std::uint64_t count = isa::volume(global) * spare * guess.room;
     for (const isa::Parameter& parameter : kernel.parameters)
         draft.arguments.push_back(draft_argument(parameter, isa::volume(global), count, guess));
     return draft;

@@ -13,6 +13,7 @@ constexpr emulator::Cycle trial_cycles = 5'000'000;
 
 /// From the most natural to the most cautious.
 constexpr std::array guesses{
+    Guess{.is_snug = true},
     Guess{},
     Guess{.integer = 4},
     Guess{.room = 64},

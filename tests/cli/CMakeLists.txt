@@ -17,3 +17,7 @@ qpulab_test(cli
     USES qpulab_oracle)
 add_dependencies(cli_tests qpulab pi_host probe static_program)
 target_compile_definitions(cli_tests PRIVATE QPULAB_PROGRAM="$<TARGET_FILE:qpulab>" QPULAB_HOSTS="${hosts}")
+
+qpulab_test(limits SOURCES limits_test.cpp outputs_test.cpp USES qpulab_oracle)
+add_dependencies(limits_tests qpulab)
+target_compile_definitions(limits_tests PRIVATE QPULAB_PROGRAM="$<TARGET_FILE:qpulab>")

@@ -98,7 +98,7 @@ void WindowTest::pauses_an_endless_run_and_takes_a_new_breakpoint() {
 }
 
 void WindowTest::steps_through_a_capture() {
-    const std::string capture = QPULAB_SOURCE_DIR "/tests/runtime/samples/version-1.qcap";
+    const std::string capture = QPULAB_SOURCE_DIR "/tests/formats/version-1/host.qcap";
     Driver user(qt(capture));
     QTest::keyClick(&user.find<QSpinBox>("Launch"), Qt::Key_Up);
     user.settle();

@@ -102,7 +102,7 @@ void WindowTest::draws_every_panel_with_and_without_a_build() {
     Driver user;
     for (const QString& path : {bench("histogram"), qt(folder.write("broken.toml", "source = ")),
                                 QString(QPULAB_SOURCE_DIR "/kernels/assembly/dma_12.toml"),
-                                QString(QPULAB_SOURCE_DIR "/tests/runtime/samples/version-1.qcap")}) {
+                                QString(QPULAB_SOURCE_DIR "/tests/formats/version-1/host.qcap")}) {
         user.window.open(path);
         user.settle();
         user.press(Qt::Key_F10);

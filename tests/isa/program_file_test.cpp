@@ -66,7 +66,9 @@ TEST(ProgramFile, KeepsEverything) {
 TEST(ProgramFile, OfVersion1StillOpens) {
     Program expected = full_program();
     for (Kernel& kernel : expected.kernels) kernel.largest_group = 192;
-    EXPECT_EQ(parse_program_file(read_file(QPULAB_SOURCE_DIR "/tests/isa/version1.qprog"), "k.qprog"), expected);
+    EXPECT_EQ(
+        parse_program_file(read_file(QPULAB_SOURCE_DIR "/tests/formats/version-1/required-keys.qprog"), "k.qprog"),
+        expected);
 }
 
 TEST(ProgramFile, IsToldFromOtherFiles) {

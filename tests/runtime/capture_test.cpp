@@ -8,7 +8,7 @@ namespace {
 
 using ActionKind = Action::Kind;
 
-constexpr const char* sample_capture = QPULAB_SOURCE_DIR "/tests/runtime/samples/version-1.qcap";
+constexpr const char* sample_capture = QPULAB_SOURCE_DIR "/tests/formats/version-1/host.qcap";
 
 TEST(Capture, OpensTheSampleOfVersion1) {
     const RunResult result = replay(parse_capture_file(read_file(sample_capture), ""));

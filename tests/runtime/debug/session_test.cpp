@@ -272,7 +272,7 @@ TEST(History, KeepsToItsBudgetAndStillRecallsEveryMoment) {
 }
 
 TEST(Session, DebugsEachLaunchOfACapture) {
-    const std::string path = QPULAB_SOURCE_DIR "/tests/runtime/samples/version-1.qcap";
+    const std::string path = QPULAB_SOURCE_DIR "/tests/formats/version-1/host.qcap";
     const runtime::Report report = runtime::replay(runtime::parse_capture_file(read_file(path), path)).report;
     for (const std::size_t launch : {1, 2}) {
         Session session(make_build({.path = path, .captured_launch = launch}));

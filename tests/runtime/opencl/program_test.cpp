@@ -151,7 +151,7 @@ TEST_F(OpenClProgram, ABinaryRunsAndADamagedOneIsRefused) {
 }
 
 TEST_F(OpenClProgram, ABinaryOfVersion1StillRuns) {
-    cl_program loaded = from_binary(read_file(QPULAB_SOURCE_DIR "/tests/runtime/opencl/samples/version-1.binary"));
+    cl_program loaded = from_binary(read_file(QPULAB_SOURCE_DIR "/tests/formats/version-1/opencl.binary"));
     EXPECT_CL(build(loaded));
     EXPECT_EQ(result_of(kernel_of(loaded), 3), counting(3, 7));
 }
