@@ -113,8 +113,8 @@ Draft draft_launch(const isa::Kernel& kernel, const std::filesystem::path& sourc
     if (guess.group_side != 0 && !kernel.required_local_size) {
         draft.local = fmt::to_string(fmt::join(std::vector(dimensions, guess.group_side), ", "));
     }
-    // Room for a row of `side` for each work-item, or for a border round a picture.
-    const std::uint32_t spare = dimensions == 1 ? guess.side : guess.is_snug ? 1 : 4;
+    // Otherwise there is room for a row of `side` for each work-item, or for a border round a picture.
+    const std::uint32_t spare = guess.is_snug ? 1 : dimensions == 1 ? guess.side : 4;
     const std::uint64_t count = isa::volume(global) * spare * guess.room;
     for (const isa::Parameter& parameter : kernel.parameters)
         draft.arguments.push_back(draft_argument(parameter, isa::volume(global), count, guess));

@@ -46,7 +46,7 @@ struct Guess {
     std::uint32_t integer = 64;  ///< Each integer argument. Random integers stay below it, so that they can be indices.
     std::uint32_t least = 0;     ///< Of random integers.
     std::uint32_t room = 1;      ///< Multiplies the size of each buffer.
-    bool is_snug = false;        ///< A range of several dimensions gets one element for each work-item.
+    bool is_snug = false;        ///< Each buffer has one element for each work-item.
     std::uint32_t group_side = 0;  ///< 0 leaves the work-group's size to the launch.
 };
 

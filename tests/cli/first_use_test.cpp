@@ -79,6 +79,15 @@ TEST_F(FirstUse, InitReplacesNothingUnasked) {
     EXPECT_THAT(qpulab({"run", launch}), Succeeds());
 }
 
+TEST_F(FirstUse, InitGivesABufferRoomOnlyIfTheKernelNeedsIt) {
+    const auto draft = [&](const std::string& index) {
+        return qpulab(
+            {"init", folder.write("k.cl", "kernel void k(global int* o) { o[" + index + "] = 1; }"), "-o", "-"});
+    };
+    EXPECT_THAT(draft("64 * get_global_id(1) + get_global_id(0)").out, HasSubstr("count = 4096,"));
+    EXPECT_THAT(draft("65 * get_global_id(1) + get_global_id(0)").out, HasSubstr("count = 16384,"));
+}
+
 TEST_F(FirstUse, InitGivesTheRangeEachDimensionThatTheCodeAsksFor) {
     for (const std::string id : {"get_global_id", "get_group_id", "get_local_id"}) {
         const std::string source = folder.write("k.cl", "kernel void k(global int* o) { o[" + id + "(1)] = 1; }");
