@@ -121,6 +121,9 @@ std::string launch_comment(const Kernel& kernel, const Variant& variant) {
 }
 
 std::vector<std::string> lines_of_file(const std::string& file) {
+    // A program can name any file. A pipe has been read already, or would never end.
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(file, ignored)) return {};
     std::vector<std::string> lines;
     try {
         std::istringstream text(read_text(file));

@@ -1,10 +1,10 @@
 #include "isa/program_check.h"
 
 #include <algorithm>
-#include <array>
 
 #include "isa/names.h"
 #include "isa/registers.h"
+#include "isa/scalar_types.h"
 #include "isa/setup_words.h"
 
 namespace qpulab::isa {
@@ -14,17 +14,12 @@ void require(bool holds, const char* otherwise) {
     if (!holds) throw Damage(otherwise);
 }
 
-std::uint64_t scalar_bytes(ScalarType scalar) {
-    constexpr std::array<std::uint64_t, 10> sizes{1, 1, 2, 2, 4, 4, 8, 8, 2, 4};
-    return sizes.at(static_cast<std::size_t>(scalar));
-}
-
 bool has_room(const DataType& type) {
     switch (type.kind) {
         case DataType::Kind::scalar:
             return scalar_bytes(type.scalar) <= type.size;
         case DataType::Kind::vector:
-            return type.count != 0 && type.count * scalar_bytes(type.scalar) <= type.size;
+            return type.count != 0 && std::uint64_t{type.count} * scalar_bytes(type.scalar) <= type.size;
         case DataType::Kind::array:
             return type.members.size() == 1 && std::uint64_t{type.count} * type.members.front().size <= type.size;
         case DataType::Kind::structure:

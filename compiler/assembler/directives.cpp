@@ -7,6 +7,7 @@
 
 #include "compiler/assembler/limits.h"
 #include "compiler/assembler/pass.h"
+#include "support/half.h"
 #include "support/spelling.h"
 
 namespace qpulab::assembler {
@@ -22,15 +23,13 @@ const std::map<std::string_view, int>& data_widths() {
     return table;
 }
 
-/// IEEE binary16, rounded to nearest.
 std::uint64_t half_bits(const Operand& operand) {
     const double value = operand.number();
-    const double magnitude = std::abs(value);
-    const std::uint64_t sign = std::signbit(value) ? 0x8000 : 0;
-    if (!std::isfinite(value)) return sign | (std::isnan(value) ? 0x7e00 : 0x7c00);
-    if (magnitude >= 65520) throw LineError(operand.column, fmt::format("{} is too large for a 16-bit float", value));
-    const int exponent = std::max(std::ilogb(magnitude), -14);
-    return sign | static_cast<std::uint64_t>((exponent + 14) * 1024 + std::lrint(std::ldexp(magnitude, 10 - exponent)));
+    const std::uint64_t bits = to_half(value);
+    if (std::isfinite(value) && !std::isfinite(from_half(bits))) {
+        throw LineError(operand.column, fmt::format("{} is too large for a 16-bit float", value));
+    }
+    return bits;
 }
 
 std::uint64_t data_bits(const Operand& operand, int width) {

@@ -8,8 +8,10 @@ namespace qpulab::frontend {
 
 /// Those that the parser reads, and those that macros take and give.
 inline constexpr std::size_t max_tokens = std::size_t{1} << 23;
-/// `##` and `#` can make one token of any length, so a long one counts as several.
+/// A long token counts as several.
 inline constexpr std::size_t characters_per_token = 16;
+/// `##` and `#` can double a token at each call, and `#` takes quadratic time.
+inline constexpr std::size_t max_argument_token_bytes = std::size_t{1} << 14;
 /// An expression's tree can be as deep as it is long, and Clang recurses over it.
 inline constexpr std::size_t max_statement_tokens = std::size_t{1} << 19;
 inline constexpr std::size_t max_macro_depth = 256;

@@ -7,12 +7,12 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 
-#include <array>
 #include <bit>
 #include <optional>
 
 #include "compiler/frontend/frontend.h"
 #include "compiler/frontend/type_size.h"
+#include "isa/scalar_types.h"
 
 namespace qpulab::frontend {
 namespace {
@@ -21,40 +21,13 @@ using isa::DataType;
 using isa::ScalarType;
 using Kind = isa::Parameter::Kind;
 
-struct ScalarName {
-    std::string_view name;
-    std::uint32_t size;
-};
-
-/// In the order of isa::ScalarType.
-constexpr std::array<ScalarName, 10> scalar_names{{{"char", 1},
-                                                   {"uchar", 1},
-                                                   {"short", 2},
-                                                   {"ushort", 2},
-                                                   {"int", 4},
-                                                   {"uint", 4},
-                                                   {"long", 8},
-                                                   {"ulong", 8},
-                                                   {"half", 2},
-                                                   {"float", 4}}};
-
-DataType scalar_or_vector(ScalarType scalar, std::uint32_t count) {
-    const auto& [name, size] = scalar_names.at(static_cast<std::size_t>(scalar));
-    if (count == 1) return {.name = std::string(name), .size = size, .scalar = scalar};
-    return {.kind = DataType::Kind::vector,
-            .name = fmt::format("{}{}", name, count),
-            .size = size * std::bit_ceil(count),
-            .scalar = scalar,
-            .count = count};
-}
-
 /// Reads `uint`, `float4*` or `float __attribute__((ext_vector_type(4)))*`, as the type pointed to.
 std::optional<DataType> type_named(llvm::StringRef spelling) {
     const llvm::StringRef stem = spelling.take_while(llvm::isAlpha);
     std::uint32_t count = 1;
     spelling.drop_until(llvm::isDigit).take_while(llvm::isDigit).getAsInteger(10, count);
-    for (std::size_t i = 0; i < scalar_names.size(); ++i) {
-        if (scalar_names[i].name == std::string_view(stem) && count >= 1 && count <= 16) {
+    for (std::size_t i = 0; i < isa::opencl_scalar_names.size(); ++i) {
+        if (isa::opencl_scalar_names[i] == std::string_view(stem) && count >= 1 && count <= 16) {
             return scalar_or_vector(static_cast<ScalarType>(i), count);
         }
     }

@@ -19,9 +19,9 @@ namespace tok = clang::tok;
 using clang::SourceLocation;
 using clang::Token;
 
-std::size_t cost_of(const Token& token) {
-    return 1 + (token.isAnnotation() ? 0 : token.getLength() / characters_per_token);
-}
+std::size_t length_of(const Token& token) { return token.isAnnotation() ? 0 : token.getLength(); }
+
+std::size_t cost_of(const Token& token) { return 1 + length_of(token) / characters_per_token; }
 
 void overwrite(const Token& token, tok::TokenKind kind) {
     const SourceLocation place = token.getLocation();
@@ -98,7 +98,13 @@ private:
     }
 
     void spend_on_argument(const Token* first, SourceLocation place) {
-        for (; first->isNot(tok::eof) && !has_refused_; ++first) spend(cost_of(*first), place);
+        for (; first->isNot(tok::eof) && !has_refused_; ++first) {
+            spend(cost_of(*first), place);
+            if (length_of(*first) > max_argument_token_bytes) {
+                refuse(place,
+                       fmt::format("a token in a macro's argument has more than {} bytes", max_argument_token_bytes));
+            }
+        }
     }
 
     /// Expands the arguments that Clang is about to, which keeps the results, and counts the copies before it makes

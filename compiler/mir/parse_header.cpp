@@ -7,6 +7,7 @@
 #include "compiler/mir/machine.h"
 #include "compiler/mir/syntax.h"
 #include "isa/names.h"
+#include "isa/scalar_types.h"
 
 namespace qpulab::mir {
 namespace {
@@ -19,7 +20,7 @@ constexpr int max_type_depth = 64;
 DataType parse_scalar(Tokens& tokens) {
     const std::string name(tokens.peek());
     const auto scalar = tokens.take_name<isa::ScalarType>("type", isa::scalar_type_names);
-    return {.name = name, .size = *parse_integer(name.substr(1)) / 8, .scalar = scalar};
+    return {.name = name, .size = isa::scalar_bytes(scalar), .scalar = scalar};
 }
 
 DataType parse_type(Tokens& tokens, int depth) {

@@ -8,6 +8,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "isa/scalar_types.h"
+#include "support/half.h"
+
 namespace qpulab::runtime {
 namespace {
 
@@ -16,54 +19,21 @@ using isa::ScalarType;
 
 static_assert(std::endian::native == std::endian::little);
 
-struct ScalarFacts {
-    ScalarType type;
-    std::string_view name;
-    std::uint32_t size;
+struct Bounds {
     Number least;
     Number greatest;
 };
 
 template <typename T>
-constexpr ScalarFacts facts_like(ScalarType type, std::string_view name) {
-    return {type, name, sizeof(T), std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max()};
-}
+constexpr Bounds bounds_like{std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max()};
 
-constexpr std::array scalar_facts{
-    facts_like<std::int8_t>(ScalarType::i8, "char"),        facts_like<std::uint8_t>(ScalarType::u8, "uchar"),
-    facts_like<std::int16_t>(ScalarType::i16, "short"),     facts_like<std::uint16_t>(ScalarType::u16, "ushort"),
-    facts_like<std::int32_t>(ScalarType::i32, "int"),       facts_like<std::uint32_t>(ScalarType::u32, "uint"),
-    facts_like<std::int64_t>(ScalarType::i64, "long"),      facts_like<std::uint64_t>(ScalarType::u64, "ulong"),
-    ScalarFacts{ScalarType::f16, "half", 2, -65504, 65504}, facts_like<float>(ScalarType::f32, "float"),
-};
-
-const ScalarFacts& facts_of(ScalarType type) { return scalar_facts.at(static_cast<std::size_t>(type)); }
-
-constexpr int half_fraction_bits = 10;
-constexpr int half_least_exponent = -14;
-constexpr std::uint64_t half_sign = 0x8000;
-constexpr std::uint64_t half_infinity = 0x7c00;
-constexpr std::uint64_t half_nan = 0x7e00;
-
-Number from_half(std::uint64_t bits) {
-    const std::uint64_t magnitude = bits & ~half_sign;
-    if (magnitude > half_infinity) return std::numeric_limits<Number>::quiet_NaN();
-    const int steps = std::max(static_cast<int>(magnitude >> half_fraction_bits) - 1, 0);
-    const Number significand = magnitude - (static_cast<std::uint64_t>(steps) << half_fraction_bits);
-    const Number value = magnitude == half_infinity
-                             ? std::numeric_limits<Number>::infinity()
-                             : std::ldexp(significand, steps + half_least_exponent - half_fraction_bits);
-    return (bits & half_sign) != 0 ? -value : value;
-}
-
-std::uint64_t to_half(Number value) {
-    if (std::isnan(value)) return half_nan;
-    const Number magnitude = std::min<Number>(std::abs(value), 65536);
-    const int exponent = std::max(std::ilogb(magnitude), half_least_exponent);
-    // The leading bit of the significand carries into the exponent field, as does rounding up.
-    const auto significand = std::llrint(std::ldexp(magnitude, half_fraction_bits - exponent));
-    const std::uint64_t bits = ((exponent - half_least_exponent) << half_fraction_bits) + significand;
-    return std::signbit(value) ? bits | half_sign : bits;
+Bounds bounds_of(ScalarType type) {
+    // In the order of ScalarType.
+    constexpr std::array bounds{bounds_like<std::int8_t>,   bounds_like<std::uint8_t>,  bounds_like<std::int16_t>,
+                                bounds_like<std::uint16_t>, bounds_like<std::int32_t>,  bounds_like<std::uint32_t>,
+                                bounds_like<std::int64_t>,  bounds_like<std::uint64_t>, Bounds{-65504, 65504},
+                                bounds_like<float>};
+    return bounds.at(static_cast<std::size_t>(type));
 }
 
 std::uint64_t bits_of(Number value, ScalarType type) {
@@ -99,26 +69,26 @@ void add_components(const DataType& type, std::uint32_t offset, const std::strin
 
 }  // namespace
 
-std::uint32_t size_of(ScalarType type) { return facts_of(type).size; }
-std::string_view name_of(ScalarType type) { return facts_of(type).name; }
+std::uint32_t size_of(ScalarType type) { return isa::scalar_bytes(type); }
+std::string_view name_of(ScalarType type) { return isa::opencl_scalar_names.at(static_cast<std::size_t>(type)); }
 bool is_float(ScalarType type) { return type == ScalarType::f16 || type == ScalarType::f32; }
-bool is_signed(ScalarType type) { return facts_of(type).least < 0; }
-Number greatest_value(ScalarType type) { return facts_of(type).greatest; }
+bool is_signed(ScalarType type) { return bounds_of(type).least < 0; }
+Number greatest_value(ScalarType type) { return bounds_of(type).greatest; }
 
 std::optional<std::string> misfit(Number value, ScalarType type) {
-    const ScalarFacts& facts = facts_of(type);
+    const auto [least, greatest] = bounds_of(type);
     if (is_float(type)) {
         std::array<std::uint8_t, sizeof(float)> rounded{};
         store_scalar(rounded.data(), type, value);
         if (!std::isfinite(value) || std::isfinite(load_scalar(rounded.data(), type))) return std::nullopt;
-        return fmt::format("{} is too large for the type {}", static_cast<double>(value), facts.name);
+        return fmt::format("{} is too large for the type {}", static_cast<double>(value), name_of(type));
     }
     if (value != std::trunc(value)) {
-        return fmt::format("{} is not a whole number, which the type {} needs", static_cast<double>(value), facts.name);
+        return fmt::format("{} is not a whole number, which the type {} needs", static_cast<double>(value),
+                           name_of(type));
     }
-    if (value >= facts.least && value <= facts.greatest) return std::nullopt;
-    return fmt::format("{:.20g} is outside the range of {}, {:.20g} to {:.20g}", value, facts.name, facts.least,
-                       facts.greatest);
+    if (value >= least && value <= greatest) return std::nullopt;
+    return fmt::format("{:.20g} is outside the range of {}, {:.20g} to {:.20g}", value, name_of(type), least, greatest);
 }
 
 Number load_scalar(const std::uint8_t* bytes, ScalarType type) {
@@ -151,25 +121,17 @@ bool is_union(const DataType& type) {
 }
 
 std::optional<DataType> builtin_type(std::string_view name) {
-    for (const ScalarFacts& facts : scalar_facts) {
-        DataType type{.name = std::string(name), .size = facts.size, .scalar = facts.type};
-        if (name == facts.name) return type;
-        for (const std::uint32_t count : {2, 3, 4, 8, 16}) {
-            if (name != fmt::format("{}{}", facts.name, count)) continue;
-            type.kind = DataType::Kind::vector;
-            type.count = count;
-            type.size *= std::bit_ceil(count);
-            return type;
+    for (std::size_t scalar = 0; scalar < isa::opencl_scalar_names.size(); ++scalar) {
+        for (const std::uint32_t count : {1, 2, 3, 4, 8, 16}) {
+            DataType type = isa::scalar_or_vector(static_cast<ScalarType>(scalar), count);
+            if (type.name == name) return type;
         }
     }
     return std::nullopt;
 }
 
 std::vector<std::string> scalar_type_names() {
-    std::vector<std::string> names;
-    names.reserve(scalar_facts.size());
-    for (const ScalarFacts& facts : scalar_facts) names.emplace_back(facts.name);
-    return names;
+    return {isa::opencl_scalar_names.begin(), isa::opencl_scalar_names.end()};
 }
 
 }  // namespace qpulab::runtime

@@ -106,7 +106,10 @@ TEST_F(Limits, OfMacros) {
     EXPECT_THAT(compile("#define M0\n" + doubling + kernel("M50")), is_too_much);
     EXPECT_THAT(compile("#define M0 " + repeated("+1", 100) + "\n" + doubling + "#if M50\n#endif\n"), is_too_much);
     EXPECT_THAT(compile("#define M(a)" + repeated(" a", 1000) + nested_calls(5)), is_too_much);
-    EXPECT_THAT(compile("#define M(a) P(a)\n#define P(a) a##a##a##a##a##a##a##a" + nested_calls(50)), is_too_much);
+    for (const std::string grown : {"a##a", "#a"}) {
+        EXPECT_THAT(compile("#define M(a) P(a)\n#define P(a) " + grown + nested_calls(50)),
+                    RefusesWith("more than 16384 bytes"));
+    }
     EXPECT_THAT(compile("#define M(a) a" + nested_calls(257)), RefusesWith("nested more than 256 deep"));
     EXPECT_THAT(compile("#define M(a) a" + nested_calls(256)), Succeeds());
 }
