@@ -20,6 +20,7 @@ inline constexpr std::size_t max_parser_stack_bytes = std::size_t{16} << 20;
 inline constexpr std::size_t max_initialised_bytes = std::size_t{64} << 20;
 inline constexpr std::size_t max_unrolled_copies = std::size_t{1} << 16;
 inline constexpr std::size_t max_value_bytes = 1024;
+inline constexpr std::size_t max_integer_bits = 1024;
 inline constexpr std::size_t max_type_parts = std::size_t{1} << 16;
 inline constexpr std::size_t max_type_depth = 256;
 

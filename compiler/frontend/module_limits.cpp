@@ -26,6 +26,9 @@ void check_unrolling(const llvm::Loop& loop, std::size_t copies) {
 void check_values(const llvm::Instruction& instruction) {
     const auto check = [&](const llvm::Value* value) {
         llvm::Type* type = value->getType();
+        if (type->getScalarSizeInBits() > max_integer_bits) {
+            fail_at(instruction, fmt::format("an integer may have at most {} bits", max_integer_bits));
+        }
         if (type->isSized() &&
             instruction.getDataLayout().getTypeStoreSize(type).getKnownMinValue() > max_value_bytes) {
             fail_at(instruction, fmt::format("a value may have at most {} bytes", max_value_bytes));

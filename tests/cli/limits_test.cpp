@@ -151,12 +151,12 @@ TEST_F(Limits, OfWhatAShortKernelAsksFor) {
 TEST_F(Limits, OfIntermediateCode) {
     EXPECT_THAT(compile("@g = global " + repeated("[1 x ", 3'000'000), "k.ll"),
                 RefusesWith("nested more than 256 deep"));
-    for (const char* type : {"<100000000 x i32>", "i8000000"}) {
+    for (const char* type : {"<100000000 x i32>", "i1025"}) {
         const std::string text = fmt::format(
             "define spir_kernel void @k(ptr addrspace(1) %p) {{ store {} zeroinitializer, ptr addrspace(1) %p ret void "
             "}}",
             type);
-        EXPECT_THAT(compile(text, "k.ll"), RefusesWith("a value may have at most 1024 bytes")) << type;
+        EXPECT_THAT(compile(text, "k.ll"), RefusesWith("may have at most 1024 b")) << type;
     }
     EXPECT_THAT(compile(std::string(60 << 20, ';'), "k.mir"), RefusesWith("more than 1048576 words"));
     EXPECT_THAT(compile("kernel k\nparameter p value " + repeated("array 1 ", 1000), "k.mir"),

@@ -24,7 +24,7 @@ TEST(Outputs, AFileThatCannotBeWrittenKeepsWhatItHad) {
     const std::vector<std::pair<std::string, std::vector<std::string>>> writers{
         {"old", {"compile", source, "-o", old}},
         {"old", {"asm", samples + "fill.qasm", "-o", old}},
-        {"old", {"init", source, "--force", "-o", old}},
+        {"k.toml", {"init", source, "--force"}},
         {"old", {"run", fill, "--trace", old}},
         {"old", {"bench", fill, "--csv", old}},
         {"old", {"bench", fill, "--html", old}},
