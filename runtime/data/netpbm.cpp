@@ -1,4 +1,7 @@
 // PGM and PPM: a magic number, then the width, the height and white as text, then samples as text or as bytes.
+//
+// Neither of Debian's libraries will do. libnetpbm has GPL code, and fails by exit() or one jump buffer for all
+// threads. stb_image refuses text samples, swaps the bytes of wide ones, and accepts a file that is cut short.
 
 #include <fmt/core.h>
 

@@ -79,6 +79,12 @@ TEST_F(FirstUse, InitReplacesNothingUnasked) {
     EXPECT_THAT(qpulab({"run", launch}), Succeeds());
 }
 
+TEST_F(FirstUse, ASourceWithNothingToRunSaysSo) {
+    EXPECT_THAT(qpulab({"compile", folder.write("k.cl", ""), "--kernel", "k"}), RefusesWith("the source has none"));
+    EXPECT_THAT(qpulab({"init", folder.write("k.cl", "struct s {}; kernel void k(global struct s* p) {}")}),
+                RefusesWith("error: parameter 'p': the type struct s holds no data"));
+}
+
 TEST_F(FirstUse, InitGivesABufferRoomOnlyIfTheKernelNeedsIt) {
     const auto draft = [&](const std::string& index) {
         return qpulab(
