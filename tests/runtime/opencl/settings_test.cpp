@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "runtime/capture/replay.h"
+#include "runtime/run.h"
 #include "support/files.h"
 #include "tests/oracle/process.h"
 #include "tests/runtime/opencl/host.h"
