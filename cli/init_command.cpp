@@ -6,6 +6,7 @@
 #include "runtime/launch/working_draft.h"
 #include "runtime/load_program.h"
 #include "runtime/report/text.h"
+#include "runtime/words.h"
 #include "support/file_names.h"
 #include "support/files.h"
 
@@ -14,19 +15,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// One word, to a shell and to a launch file's `options` alike.
-std::string as_word(const std::string& text) {
-    if (text.find_first_of(" \t\r\n\"'\\$`&|;<>()*?[]{}#~!") == std::string::npos) return text;
-    std::string word = "'";
-    for (const char c : text) word += c == '\'' ? std::string(R"('"'"')") : std::string(1, c);
-    return word + "'";
-}
-
 fs::path folder_of(const fs::path& file) { return fs::absolute(file).parent_path(); }
 
 std::string options_of(const CompileFlags& flags, const fs::path& folder) {
     std::string options;
-    const auto add = [&](const std::string& word) { options += (options.empty() ? "" : " ") + as_word(word); };
+    const auto add = [&](const std::string& word) { options += (options.empty() ? "" : " ") + runtime::as_word(word); };
     for (const std::string& definition : flags.definitions) add("-D" + definition);
     for (const fs::path included : flags.include_folders) {
         add("-I" + (included.is_absolute() ? included : fs::proximate(fs::absolute(included), folder)).string());
@@ -93,7 +86,7 @@ int init(const Request& request) {
     } else {
         write_file(output, runtime::to_launch_file(draft));
         print(fmt::format("Wrote {}. Its sizes and values are guesses: edit them, then\n  qpulab run {}\n",
-                          output.string(), as_word(output.string())));
+                          output.string(), runtime::as_word(output.string())));
     }
     if (report.diagnostics.empty()) return success;
     print_message(format_message({output.string()}, "warning", "no guess ran cleanly, and this one gave:\n"));

@@ -22,6 +22,7 @@ qpulab_library(simulation
         debug_state.cpp
         dispatch/dispatch.cpp
         dispatch/plan.cpp
+        lane_sampler.cpp
         launch/arguments.cpp
         launch/contents.cpp
         launch/launch_file.cpp
@@ -34,13 +35,13 @@ qpulab_library(simulation
         progress.cpp
         read_code.cpp
         report/json.cpp
-        report/lane_sampler.cpp
         report/report.cpp
         report/table.cpp
         report/text.cpp
         simulation.cpp
         vc4c/dispatch.cpp
         vc4c/signature.cpp
+        words.cpp
     USES qpulab_emulator)
 target_link_libraries(qpulab_simulation PRIVATE tomlplusplus::tomlplusplus PNG::PNG ZLIB::ZLIB nlohmann_json::nlohmann_json)
 if(QPULAB_EMULATOR_ONLY)

@@ -4,6 +4,11 @@
 
 namespace qpulab::runtime {
 
+const emulator::Lanes& register_in(const emulator::QpuView& qpu, const isa::Storage& storage) {
+    if (storage.kind == isa::Storage::Kind::accumulator) return qpu.accumulators.at(storage.index);
+    return (storage.kind == isa::Storage::Kind::file_a ? qpu.ra : qpu.rb).at(storage.index);
+}
+
 DebugState::DebugState(const emulator::QpuView& qpu, const isa::DebugInfo& debug, const Dispatch& dispatch,
                        const emulator::Machine* machine)
     : qpu_(qpu),
@@ -15,9 +20,7 @@ DebugState::DebugState(const emulator::QpuView& qpu, const isa::DebugInfo& debug
 std::optional<emulator::Lanes> DebugState::read(const isa::Storage& storage) const {
     using Kind = isa::Storage::Kind;
     const auto [kind, index] = storage;
-    if (kind == Kind::accumulator) return qpu_.accumulators.at(index);
-    if (kind == Kind::file_a) return qpu_.ra.at(index);
-    if (kind == Kind::file_b) return qpu_.rb.at(index);
+    if (kind == Kind::accumulator || kind == Kind::file_a || kind == Kind::file_b) return register_in(qpu_, storage);
     if (kind == Kind::constant) return emulator::broadcast(index);
     if (machine_ == nullptr || !dispatch_.plan) return std::nullopt;
     if (kind == Kind::vpm_row)

@@ -10,6 +10,9 @@
 
 namespace qpulab::runtime {
 
+/// The accumulator or the register of a file that `storage` names.
+[[nodiscard]] const emulator::Lanes& register_in(const emulator::QpuView& qpu, const isa::Storage& storage);
+
 /// It refers to its arguments. Without the machine, it cannot read values that are spilled.
 class DebugState {
 public:

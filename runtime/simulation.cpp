@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "runtime/cpu_timer.h"
+#include "runtime/lane_sampler.h"
 #include "runtime/launch_checks.h"
 #include "runtime/printf.h"
-#include "runtime/report/lane_sampler.h"
 #include "runtime/report/text.h"
 #include "runtime/vc4c/dispatch.h"
 

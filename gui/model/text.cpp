@@ -4,6 +4,7 @@
 
 #include "isa/instruction.h"
 #include "runtime/debug/messages.h"
+#include "runtime/report/table.h"
 #include "runtime/report/text.h"
 
 namespace qpulab::gui {
@@ -43,11 +44,8 @@ QString fitted(runtime::Number value, isa::ScalarType type, int width) {
 }
 
 QString explain(const profile::Cost& cost, const profile::Cost& total) {
-    const auto share = [](std::uint64_t part, std::uint64_t whole) {
-        return percent(static_cast<double>(part) / static_cast<double>(std::max<std::uint64_t>(whole, 1)));
-    };
     QString text = QString("%1 clocks, %2 of those of all QPUs\nissuing: %3, for %4")
-                       .arg(with_commas(cost.clocks()), share(cost.clocks(), total.clocks()),
+                       .arg(with_commas(cost.clocks()), qt(runtime::format_share(cost.clocks(), total.clocks())),
                             with_commas(cost.issuing()), qt(runtime::count_of(cost.executed, "instruction")));
     for (std::size_t stall = 0; stall < emulator::stall_count; ++stall) {
         if (cost.stalls.at(stall) == 0) continue;

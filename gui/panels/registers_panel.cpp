@@ -74,9 +74,9 @@ void RegistersPanel::refresh() {
         Cell shown{.text = flags_of(now, lane), .tip = "Negative, zero and carry", .is_number = true};
         bool has_changed = shown.text != flags_of(before, lane);
         if (row != 0) {
-            const std::uint32_t word = debug::register_in(now, registers_[row - 1])[lane];
+            const std::uint32_t word = runtime::register_in(now, registers_[row - 1])[lane];
             shown = word_cell(word, *format_);
-            has_changed = word != debug::register_in(before, registers_[row - 1])[lane];
+            has_changed = word != runtime::register_in(before, registers_[row - 1])[lane];
         }
         return shown.changed_if(has_changed).dimmed_if(!lanes.at(lane).is_active);
     };

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <set>
 
+#include "runtime/words.h"
 #include "support/error.h"
 
 namespace qpulab::bench {
@@ -56,13 +56,11 @@ std::vector<std::string> doubts_about(const std::set<std::string>& unmatched, co
 }  // namespace
 
 double parse_threshold(const std::string& text) {
-    const char* const end = text.data() + text.size() - (text.ends_with('%') ? 1 : 0);
-    double percent = 0;
-    const auto [stop, error] = std::from_chars(text.data(), end, percent);
-    if (error != std::errc{} || stop != end || !std::isfinite(percent) || percent < 0) {
+    const auto percent = runtime::parse_decimal<double>(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
+    if (!percent || !std::isfinite(*percent) || *percent < 0) {
         throw InputError(fmt::format("--threshold takes a percentage, such as 2 or 0.5%, not '{}'", text));
     }
-    return percent;
+    return *percent;
 }
 
 std::vector<std::string> compare(Results& results, const std::vector<NamedLaunch>& launches, const Baseline& baseline,

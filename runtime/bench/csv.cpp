@@ -1,6 +1,6 @@
 // RFC 4180.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -27,12 +27,7 @@ std::string value_field(const std::string& value) {
     return is_number ? value : text_field(value);
 }
 
-std::string line_of(const Fields& fields) {
-    std::string line;
-    for (const std::string& field : fields) line += field + ',';
-    line.pop_back();
-    return line + "\r\n";
-}
+std::string line_of(const Fields& fields) { return fmt::format("{}\r\n", fmt::join(fields, ",")); }
 
 Fields figure_headings() {
     Fields headings{"cycles",

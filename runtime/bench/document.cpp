@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
 #include <set>
 
+#include "runtime/report/json_tree.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/format_version.h"
@@ -13,13 +13,10 @@
 namespace qpulab::bench {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using runtime::dump;
+using runtime::Json;
 
 constexpr int format = 1;
-
-std::string dump(const Json& json, int indent = -1) {
-    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
 
 /// Where get<>() would turn -1 or 0.5 into a count without a word.
 std::uint64_t count_at(const Json& object, const std::string& key) {

@@ -14,9 +14,7 @@ namespace {
 /// Past this a chart is no longer read at a glance. The table has every result.
 constexpr std::size_t most_bars = 60;
 
-double percent(Cycle part, Cycle whole) {
-    return whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
-}
+double percent(Cycle part, Cycle whole) { return 100 * runtime::share_of(part, whole); }
 
 /// Those that passed; of a sweep, only the best.
 std::vector<const Result*> charted(const Results& results) {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <map>
 
 #include "runtime/bench/document.h"
+#include "runtime/words.h"
 #include "support/error.h"
 
 namespace qpulab::bench {
@@ -61,11 +61,10 @@ Results concatenate(std::vector<Part>& parts) {
 }  // namespace
 
 Shard parse_shard(const std::string& text) {
-    Shard shard{0, 0};
-    const char* const end = text.data() + text.size();
-    const char* const slash = std::from_chars(text.data(), end, shard.index).ptr;
-    if (*slash != '/' || std::from_chars(slash + 1, end, shard.count).ptr != end || shard.index < 1 ||
-        shard.index > shard.count) {
+    const std::vector<std::string> parts = runtime::split(text, "/");
+    const Shard shard{runtime::parse_decimal<std::uint32_t>(parts.front()).value_or(0),
+                      runtime::parse_decimal<std::uint32_t>(parts.back()).value_or(0)};
+    if (parts.size() != 2 || shard.index < 1 || shard.index > shard.count) {
         throw InputError(fmt::format("--shard takes I/N, with I from 1 to N, not '{}'", text));
     }
     return shard;

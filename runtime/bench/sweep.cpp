@@ -4,37 +4,21 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <set>
 
 #include "runtime/bench/document.h"
+#include "runtime/words.h"
 #include "support/spelling.h"
 
 namespace qpulab::bench {
 namespace {
 
+using runtime::split;
 using Words = std::vector<std::string>;
 
 const Words own_keys{"local", "qpus", "board"};
 
-Words split(std::string_view text, char separator) {
-    Words words(1);
-    for (const char c : text) {
-        if (c == separator) {
-            words.emplace_back();
-        } else {
-            words.back() += c;
-        }
-    }
-    for (std::string& word : words) word.erase(word.find_last_not_of(' ') + 1).erase(0, word.find_first_not_of(' '));
-    return words;
-}
-
-std::optional<std::int32_t> whole_number(std::string_view text) {
-    std::int32_t number = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
-}
+constexpr auto whole_number = runtime::parse_decimal<std::int32_t>;
 
 [[noreturn]] void refuse_size() {
     throw InputError(fmt::format("the sweeps have more than the limit of {} settings", max_sweep_settings));
@@ -61,7 +45,7 @@ Words expand_range(const std::string& range) {
 /// A board's own settings follow its name after commas, and a path to its profile may hold two dots.
 Words values_of(std::string_view list, const Words& keys) {
     Words values;
-    for (const std::string& word : split(list, ',')) {
+    for (const std::string& word : split(list, ",")) {
         if (keys.back() == "board" && !values.empty() && word.find('=') != std::string::npos) {
             values.back() += ',' + word;
         } else if (keys.size() == 1 && keys[0] != "board" && word.find("..") != std::string::npos) {
@@ -99,7 +83,7 @@ std::uint32_t qpus_of(const std::string& value) {
 
 std::vector<std::uint32_t> local_size_of(const std::string& value) {
     std::vector<std::uint32_t> sizes;
-    for (const std::string& word : split(value, 'x')) {
+    for (const std::string& word : split(value, "x")) {
         const auto size = whole_number(word);
         if (!size || *size < 1 || sizes.size() == isa::Extent{}.size()) {
             throw InputError(fmt::format("'{}' is no local size, such as 64 or 16x4", value));
@@ -122,13 +106,13 @@ std::vector<Settings> read_sweep(const std::string& sweep) {
     if (equals == std::string::npos) {
         throw InputError(fmt::format("'{}' is no sweep, such as qpus=1..12 or TILE=4,8,16", sweep));
     }
-    Words keys = split(sweep.substr(0, equals), ':');
+    Words keys = split(sweep.substr(0, equals), ":");
     std::ranges::transform(keys, keys.begin(), read_key);
 
     std::vector<Settings> choices;
     std::set<Words> seen;
     for (const std::string& joined : values_of(sweep.substr(equals + 1), keys)) {
-        const Words values = keys.size() == 1 ? Words{joined} : split(joined, ':');
+        const Words values = keys.size() == 1 ? Words{joined} : split(joined, ":");
         if (values.size() != keys.size()) {
             throw InputError(fmt::format("'{}' must have {} values, joined by colons", joined, keys.size()));
         }

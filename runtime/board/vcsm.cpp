@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "runtime/memory_costs.h"
+
 namespace qpulab::board {
 namespace {
 
@@ -137,10 +139,7 @@ std::uint64_t Vcsm::cached_bytes(std::uint64_t user_address, std::uint64_t bytes
 }
 
 void Vcsm::maintain_caches(std::uint64_t bytes) {
-    if (bytes == 0) return;
-    const emulator::Board& board = pi_.board();
-    const double kibibytes = static_cast<double>(bytes) / 1024;
-    pi_.wait(board.cache_maintenance_us * 1e-6 + kibibytes * board.cache_maintenance_ns_per_kib * 1e-9);
+    if (bytes != 0) pi_.wait(runtime::cache_maintenance_seconds(pi_.board(), bytes));
 }
 
 Vcsm::Block* Vcsm::with_handle(std::uint64_t handle) {

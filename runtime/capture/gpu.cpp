@@ -75,11 +75,6 @@ Report Gpu::report_launch(Route route) const {
     Report report = make_report(machine);
     report.launch_seconds = launch_seconds(machine.board(), route);
     report.launches = {report.results.cycles};
-    // Programs can wait for one that the host has yet to queue.
-    if (machine.status() == Status::finished) {
-        std::erase_if(report.diagnostics,
-                      [](const Diagnostic& found) { return found.kind == name(emulator::DiagnosticKind::deadlock); });
-    }
     if (machine.status() == Status::running) {
         report.diagnostics.push_back(
             {.kind = "timeout", .message = "the host stopped waiting before the programs had ended"});

@@ -7,6 +7,7 @@
 #include "compiler/pass_manager.h"
 #include "runtime/load_program.h"
 #include "runtime/profile/subject.h"
+#include "runtime/report/instruction_word.h"
 #include "support/files.h"
 
 namespace qpulab::debug {
@@ -64,7 +65,7 @@ Build build_capture(const Request& request) {
     for (std::size_t at = 0; at < subject.variant.code.size(); ++at) {
         if (subject.variant.code[at] != isa::nop_word) continue;
         subject.variant.code[at] =
-            profile::instruction_at(start.machine().memory(), subject.code + at * isa::instruction_bytes);
+            runtime::instruction_word(start.machine().memory(), subject.code + at * isa::instruction_bytes);
     }
     return {.request = request,
             .name = capture.program,
@@ -128,12 +129,6 @@ std::optional<FileLine> Build::line_at(Address pc) const {
 runtime::Report Build::report_at(const Playback& moment) const {
     runtime::Report report = runtime::make_report(moment.machine(), variant, code_address);
     for (runtime::Diagnostic& diagnostic : report.diagnostics) diagnostic.cycle = moment.since_start(diagnostic.cycle);
-    // Programs can wait for one that the host has yet to queue.
-    if (moment.machine().status() != emulator::Status::deadlock) {
-        std::erase_if(report.diagnostics, [](const runtime::Diagnostic& found) {
-            return found.kind == emulator::name(emulator::DiagnosticKind::deadlock);
-        });
-    }
     return report;
 }
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <sstream>
 
 #include "runtime/profile/register_use.h"
+#include "runtime/words.h"
 #include "support/error.h"
 #include "support/spelling.h"
 
@@ -15,24 +15,10 @@ namespace qpulab::debug {
 namespace {
 
 using runtime::Number;
+using runtime::split;
+using runtime::trimmed;
 
 constexpr std::array<std::string_view, 3> item_names{"item.x", "item.y", "item.z"};
-
-std::string trimmed(std::string_view text) {
-    const std::size_t first = text.find_first_not_of(" \t");
-    return first == std::string_view::npos ? ""
-                                           : std::string(text.substr(first, text.find_last_not_of(" \t") + 1 - first));
-}
-
-std::vector<std::string> split(std::string_view text, std::string_view separator) {
-    std::vector<std::string> parts;
-    for (std::size_t end = 0; end != std::string_view::npos;
-         text.remove_prefix(std::min(text.size(), end + separator.size()))) {
-        end = text.find(separator);
-        parts.push_back(trimmed(text.substr(0, end)));
-    }
-    return parts;
-}
 
 /// Returns the number, and whether it is written as a float.
 std::pair<Number, bool> parse_number(std::string text) {
@@ -146,7 +132,7 @@ LaneValues Condition::values_of(const Comparison& comparison, const Frame& frame
             values[lane] = item->at(comparison.dimension);
         }
         if (comparison.subject != Subject::in_register) continue;
-        const std::uint32_t word = register_in(frame.qpu(), comparison.storage)[lane];
+        const std::uint32_t word = runtime::register_in(frame.qpu(), comparison.storage)[lane];
         if (comparison.is_real) {
             values[lane] = std::bit_cast<float>(word);
         } else {

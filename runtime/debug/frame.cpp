@@ -27,11 +27,6 @@ bool is_readable(const Variable& variable, std::uint32_t instruction, std::optio
            });
 }
 
-const emulator::Lanes& register_in(const emulator::QpuView& qpu, const Storage& storage) {
-    if (storage.kind == Storage::Kind::accumulator) return qpu.accumulators.at(storage.index);
-    return (storage.kind == Storage::Kind::file_a ? qpu.ra : qpu.rb).at(storage.index);
-}
-
 std::string format_item(const Build& build, const isa::Extent& item) {
     const std::uint32_t dimensions = build.launch->dispatch.plan->range.dimensions;
     if (dimensions == 1) return std::to_string(item[0]);

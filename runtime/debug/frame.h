@@ -60,9 +60,6 @@ private:
 [[nodiscard]] bool is_readable(const isa::Variable& variable, std::uint32_t instruction,
                                std::optional<std::uint32_t> offset = {});
 
-/// The accumulator or the register of a file that `storage` names.
-[[nodiscard]] const emulator::Lanes& register_in(const emulator::QpuView& qpu, const isa::Storage& storage);
-
 /// `17`, or `(5, 7)`, in as many dimensions as the launch has.
 [[nodiscard]] std::string format_item(const Build& build, const isa::Extent& item);
 

@@ -20,8 +20,7 @@ constexpr std::uint32_t rows_between_lives = 1;
 class MarkFinder {
 public:
     MarkFinder(const isa::Variant& variant, const std::map<Storage, std::uint32_t>& columns)
-        : variant_(variant), columns_(columns) {
-        for (const std::uint64_t word : variant.code) uses_.push_back(profile::registers_used(isa::decode(word)));
+        : variant_(variant), columns_(columns), uses_(profile::registers_used(variant.code)) {
         // Where a block starts just after a spill, many slots come to life. The spill's is that of the value which was
         // last in a register.
         std::map<std::uint32_t, std::uint32_t> latest_in_register;

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <string>
 
+#include "runtime/memory_costs.h"
 #include "support/error.h"
 
 namespace qpulab::opencl {
@@ -10,14 +11,12 @@ namespace qpulab::opencl {
 Device::Device(Settings chosen) : settings(std::move(chosen)), heap(settings.memory_bytes, board().alias) {}
 
 Cost Device::cost_of_sharing(std::uint64_t bytes) const {
-    const double kibibytes = static_cast<double>(bytes) / 1024;
-    return {.seconds = board().cache_maintenance_us * 1e-6 + kibibytes * board().cache_maintenance_ns_per_kib * 1e-9};
+    return {.seconds = runtime::cache_maintenance_seconds(board(), bytes)};
 }
 
 Cost Device::cost_of_transfer(std::uint64_t bytes, std::uint64_t traffic) const {
-    constexpr double bytes_per_clock = 8;  // 32 bits on both edges.
     Cost cost = cost_of_sharing(bytes);
-    cost.seconds += static_cast<double>(traffic) / (bytes_per_clock * board().sdram_mhz * 1e6);
+    cost.seconds += static_cast<double>(traffic) / (runtime::bytes_per_sdram_clock * board().sdram_mhz * 1e6);
     return cost;
 }
 

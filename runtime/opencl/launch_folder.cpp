@@ -14,6 +14,7 @@ namespace {
 
 using isa::DataType;
 using runtime::toml_key;
+using runtime::toml_string;
 
 std::string toml_scalar(isa::ScalarType type, const std::uint8_t* bytes) {
     const runtime::Number value = runtime::load_scalar(bytes, type);
@@ -79,7 +80,9 @@ std::string add_program(Files& files, const Binary& binary) {
         const int level = runtime::with_level_applied({.build_options = binary.options}).level;
         if (level != compiler::Options{}.level) options.push_back(fmt::format("-O{}", level));
     }
-    return fmt::format("source = {:?}\noptions = [{:?}]\n", source, fmt::join(with_absolute_includes(options), ", "));
+    options = with_absolute_includes(std::move(options));
+    std::ranges::transform(options, options.begin(), toml_string);
+    return fmt::format("source = {}\noptions = [{}]\n", toml_string(source), fmt::join(options, ", "));
 }
 
 std::string range_lines(const runtime::Range& range) {
@@ -102,7 +105,7 @@ Files launch_folder_for(const Launch& launch) {
     const isa::Kernel& kernel = launch.code->kernel;
     Files files;
     std::string text = add_program(files, launch.executable->binary()) +
-                       fmt::format("kernel = {:?}\n{}\n[args]\n", kernel.name, range_lines(launch.range));
+                       fmt::format("kernel = {}\n{}\n[args]\n", toml_string(kernel.name), range_lines(launch.range));
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
         const auto& [name, kind, type] = kernel.parameters[i];
         text += toml_key(name) + " = ";
@@ -115,7 +118,7 @@ Files launch_folder_for(const Launch& launch) {
             std::string& file = files[name + ".raw"];
             file.assign(reinterpret_cast<const char*>(contents.data()), contents.size());
             file.resize(elements_for(contents.size(), type) * type.size);
-            text += fmt::format("{{ file = {:?} }}\n", name + ".raw");
+            text += fmt::format("{{ file = {} }}\n", toml_string(name + ".raw"));
         } else {
             return {};
         }

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cstdlib>
 
 #include "runtime/opencl/heap.h"
+#include "runtime/words.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -24,11 +24,10 @@ void read_variable(const char* name, const auto& use) {
 }
 
 std::uint64_t whole_number(std::string_view text, std::uint64_t least, std::uint64_t most) {
-    std::uint64_t number = 0;
-    const auto [end, fault] = std::from_chars(text.begin(), text.end(), number);
-    if (fault != std::errc() || end != text.end() || number < least || number > most)
+    const auto number = runtime::parse_decimal<std::uint64_t>(text);
+    if (!number || *number < least || *number > most)
         throw InputError(fmt::format("expected a whole number from {} to {}", least, most));
-    return number;
+    return *number;
 }
 
 bool is_switched_on(std::string_view text) { return whole_number(text, 0, 1) == 1; }

@@ -5,6 +5,7 @@
 
 #include "compiler/assembler/assembler.h"
 #include "runtime/dispatch/dispatch.h"
+#include "runtime/memory_costs.h"
 
 namespace qpulab::profile {
 namespace {
@@ -89,8 +90,6 @@ double bytes_per_clock(const emulator::Board& board, const std::vector<Stream>& 
 }  // namespace
 
 Bandwidth measure_bandwidth(const emulator::Board& board) {
-    // The LPDDR2 is 32 bits wide, and moves a word on both edges of its clock.
-    constexpr double bytes_per_sdram_clock = 8;
     constexpr std::uint32_t row = emulator::line_bytes;
     const Code by_tmu = assembler::assemble(tmu_reader).variant().code;
     const Code by_vdr = assembler::assemble(dma_reader).variant().code;
@@ -98,7 +97,7 @@ Bandwidth measure_bandwidth(const emulator::Board& board) {
     return {.read = std::max(bytes_per_clock(board, {{by_tmu, emulator::qpu_count, row}}),
                              bytes_per_clock(board, {{by_tmu, emulator::qpu_count - 2, row}, {by_vdr, 2, 16 * row}})),
             .write = bytes_per_clock(board, {{by_vdw, 2, 64 * row}}),
-            .both = bytes_per_sdram_clock * board.sdram_mhz / board.v3d_mhz};
+            .both = runtime::bytes_per_sdram_clock * board.sdram_mhz / board.v3d_mhz};
 }
 
 }  // namespace qpulab::profile

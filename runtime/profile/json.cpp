@@ -4,20 +4,17 @@
 
 #include <cmath>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "isa/disassembler.h"
 #include "runtime/report/json.h"
+#include "runtime/report/json_tree.h"
 #include "runtime/report/text.h"
 
 namespace qpulab::profile {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json& json, int indent = -1) {
-    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
+using runtime::dump;
+using runtime::Json;
 
 Json bound_json(const Bound& bound, Cycle cycles) {
     const Floor& floor = bound.floor;
@@ -52,7 +49,7 @@ Json cost_json(Json entry, const Profile& profile, std::uint32_t file, std::uint
 std::string with_profile(const runtime::Report& report, Json profile) {
     Json document = Json::parse(runtime::to_json(report));
     document["profile"] = std::move(profile);
-    return dump(document, 2) + '\n';
+    return runtime::to_document(document);
 }
 
 /// Writes events as text, since there can be too many to hold as a tree.
@@ -127,7 +124,7 @@ std::string to_json(const runtime::Report& report, const Profile& profile) {
                  {"lines", Json::array()},
                  {"instructions", Json::array()}});
     for (const WhatIf& what_if : profile.what_ifs) {
-        json["what_if"][std::string(what_if.name)] = {{"cycles", what_if.cycles ? Json(*what_if.cycles) : Json()},
+        json["what_if"][std::string(what_if.name)] = {{"cycles", runtime::or_null(what_if.cycles)},
                                                       {"same_results", what_if.has_same_results}};
     }
     for (const auto& [file, line, cost] : profile.lines) {

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "runtime/report/instruction_word.h"
+
 namespace qpulab::profile {
 
 Cost& Cost::operator+=(const Cost& other) {
@@ -20,7 +22,7 @@ Profile attribute(const Subject& subject, const emulator::Machine& machine) {
         const isa::SourceLine source = subject.line_at(address);
         const Cost cost{executed, stalls};
         profile.instructions.push_back(
-            {address - subject.origin, instruction_at(machine.memory(), address), source, cost});
+            {address - subject.origin, runtime::instruction_word(machine.memory(), address), source, cost});
         by_line[{source.line == 0 ? 0 : source.file, source.line}] += cost;
         profile.total += cost;
     }

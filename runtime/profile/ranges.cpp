@@ -1,10 +1,9 @@
 #include "runtime/profile/ranges.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
-
 #include <set>
 #include <sstream>
 #include <utility>
@@ -26,13 +25,6 @@ constexpr std::string_view key =
 
 constexpr char live_mark = '|';
 constexpr char masked_mark = ':';
-
-std::vector<RegisterUse> accesses_of(const isa::Variant& variant) {
-    std::vector<RegisterUse> all;
-    all.reserve(variant.code.size());
-    for (const std::uint64_t word : variant.code) all.push_back(registers_used(isa::decode(word)));
-    return all;
-}
 
 /// For each place that holds something, a mark for each instruction.
 using Columns = std::map<Storage, std::string>;
@@ -67,7 +59,7 @@ Columns values_of(const isa::Variant& variant) {
 
 Columns liveness_of(const isa::Variant& variant) {
     Columns columns = values_of(variant);
-    add_borrowed(columns, accesses_of(variant));
+    add_borrowed(columns, registers_used(variant.code));
     return columns;
 }
 
@@ -89,7 +81,7 @@ class Margin {
 public:
     explicit Margin(const isa::Variant& variant)
         : pressure_(pressure_of(variant)), live_(liveness_of(variant)), marks_(live_) {
-        mark_accesses(marks_, accesses_of(variant));
+        mark_accesses(marks_, registers_used(variant.code));
         for (const RegisterCounts& counts : pressure_) peak_ = std::max(peak_, total_of(counts));
     }
 
@@ -142,12 +134,6 @@ private:
     std::uint32_t peak_ = 0;
 };
 
-std::string joined(const std::vector<std::string>& words) {
-    std::string text;
-    for (const std::string& word : words) text += (text.empty() ? "" : ", ") + word;
-    return text;
-}
-
 void add_once(std::vector<std::string>& words, const std::string& word) {
     if (std::ranges::find(words, word) == words.end()) words.push_back(word);
 }
@@ -170,12 +156,13 @@ std::string values_text(const isa::DebugInfo& debug) {
             masked += only_for_masks ? residence.end - residence.begin : 0;
             add_once(places, name_of(residence.storage));
         }
-        const std::string variables = joined(variables_in(range, debug));
+        const std::vector<std::string> variables = variables_in(range, debug);
         if (length <= short_life && variables.empty()) continue;
         by_length.insert({length,
                           {fmt::format("%{}", range.value), fmt::format("{:04x}", first * isa::instruction_bytes),
                            fmt::format("{:04x}", last * isa::instruction_bytes), std::to_string(length),
-                           masked == 0 ? "" : std::to_string(masked), joined(places), variables}});
+                           masked == 0 ? "" : std::to_string(masked), fmt::to_string(fmt::join(places, ", ")),
+                           fmt::to_string(fmt::join(variables, ", "))}});
     }
     runtime::Table table{
         {{"Value", left}, {"From"}, {"To"}, {"Live for"}, {"For masks"}, {"In", left}, {"Variable", left}}};

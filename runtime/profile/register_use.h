@@ -6,6 +6,7 @@
 #include <bitset>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "isa/accesses.h"
 #include "isa/debug_info.h"
@@ -82,6 +83,14 @@ struct RegisterUse {
                     written_by(add) | written_by(mul)};
     if (isa::loads_r4(instruction)) use.written.set(r4_number);
     return use;
+}
+
+/// For each instruction.
+[[nodiscard]] inline std::vector<RegisterUse> registers_used(const std::vector<std::uint64_t>& code) {
+    std::vector<RegisterUse> uses;
+    uses.reserve(code.size());
+    for (const std::uint64_t word : code) uses.push_back(registers_used(isa::decode(word)));
+    return uses;
 }
 
 }  // namespace qpulab::profile

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "isa/instruction.h"
+#include "runtime/report/instruction_word.h"
 
 namespace qpulab::profile {
 namespace {
@@ -84,15 +85,9 @@ Subject subject_of(runtime::Capture capture, std::size_t launch) {
         if (block == nullptr || machine.memory().region_at(instruction.address) != block) break;
         std::vector<std::uint64_t>& words = subject.variant.code;
         words.resize((instruction.address - subject.code) / isa::instruction_bytes, isa::nop_word);
-        words.push_back(instruction_at(machine.memory(), instruction.address));
+        words.push_back(runtime::instruction_word(machine.memory(), instruction.address));
     }
     return subject;
-}
-
-std::uint64_t instruction_at(const emulator::Memory& memory, Address pc) {
-    std::uint64_t word = 0;
-    memory.read(pc, std::as_writable_bytes(std::span(&word, 1)));
-    return word;
 }
 
 }  // namespace qpulab::profile

@@ -44,6 +44,4 @@ struct Subject {
 /// `launch` counts from 1, and the capture must have it.
 [[nodiscard]] Subject subject_of(runtime::Capture capture, std::size_t launch);
 
-[[nodiscard]] std::uint64_t instruction_at(const emulator::Memory& memory, Address pc);
-
 }  // namespace qpulab::profile

@@ -13,6 +13,7 @@ namespace qpulab::profile {
 namespace {
 
 using runtime::format_share;
+using runtime::labelled;
 using runtime::Table;
 using runtime::with_commas;
 using Row = std::vector<std::string>;
@@ -20,8 +21,6 @@ using Row = std::vector<std::string>;
 constexpr auto left = Table::Align::left;
 
 Cycle all_clocks(const Profile& profile) { return profile.total.clocks() + profile.idle; }
-
-std::string labelled(std::string_view label, std::string_view text) { return fmt::format("  {:<14}{}\n", label, text); }
 
 std::string limit_text(const Profile& profile) {
     const auto share = [&](Cycle clocks) { return format_share(clocks, all_clocks(profile)); };

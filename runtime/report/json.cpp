@@ -1,25 +1,13 @@
 #include "runtime/report/json.h"
 
 #include "isa/names.h"
-
-#include <nlohmann/json.hpp>
-
 #include "runtime/bisect.h"
+#include "runtime/report/json_tree.h"
 
 namespace qpulab::runtime {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int format = 1;
-
-/// Paths and source text need not be UTF-8.
-std::string dump(const Json& document) { return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
-
-template <typename T>
-Json or_null(const std::optional<T>& value) {
-    return value ? Json(*value) : Json();
-}
 
 Json counts_json(const isa::InstructionCounts& counts) {
     return {{"instructions", counts.instructions},
@@ -122,7 +110,7 @@ std::string to_json(const Report& report) {
     }
     for (const emulator::Cycle cycles : report.launches) document["launches"].push_back({{"cycles", cycles}});
     document["host"] = {{"compile_seconds", report.compile_seconds}, {"simulate_seconds", report.simulate_seconds}};
-    return dump(document);
+    return to_document(document);
 }
 
 std::string to_json(const isa::Program& program, double compile_seconds) {
@@ -132,7 +120,7 @@ std::string to_json(const isa::Program& program, double compile_seconds) {
         for (const isa::Variant& variant : kernel.variants) variants.push_back(variant_json(variant));
         kernels.push_back({{"name", kernel.name}, {"variants", variants}});
     }
-    return dump({{"format", format}, {"kernels", kernels}, {"host", {{"compile_seconds", compile_seconds}}}});
+    return to_document({{"format", format}, {"kernels", kernels}, {"host", {{"compile_seconds", compile_seconds}}}});
 }
 
 std::string to_json(const std::vector<compiler::PassDescription>& passes) {
@@ -141,24 +129,24 @@ std::string to_json(const std::vector<compiler::PassDescription>& passes) {
         list.push_back(
             {{"name", pass.name}, {"optional", pass.optional}, {"level", pass.level}, {"summary", pass.summary}});
     }
-    return dump({{"format", format}, {"passes", list}});
+    return to_document({{"format", format}, {"passes", list}});
 }
 
 std::string to_json(const Bisection& bisection) {
     Json small_changes = Json::array();
     for (const auto& [pass, difference] : bisection.small_changes)
         small_changes.push_back({{"pass", pass}, {"difference", difference}});
-    return dump({{"format", format},
-                 {"passed", !bisection.difference},
-                 {"pass", or_null(bisection.pass)},
-                 {"difference", or_null(bisection.difference)},
-                 {"small_changes", small_changes},
-                 {"builds", bisection.builds}});
+    return to_document({{"format", format},
+                        {"passed", !bisection.difference},
+                        {"pass", or_null(bisection.pass)},
+                        {"difference", or_null(bisection.difference)},
+                        {"small_changes", small_changes},
+                        {"builds", bisection.builds}});
 }
 
 std::string failure_json(std::string_view kind, std::string_view message) {
     const Json diagnostic = diagnostic_json({.kind = std::string(kind), .message = std::string(message)});
-    return dump({{"format", format}, {"passed", false}, {"diagnostics", Json::array({diagnostic})}});
+    return to_document({{"format", format}, {"passed", false}, {"diagnostics", Json::array({diagnostic})}});
 }
 
 }  // namespace qpulab::runtime

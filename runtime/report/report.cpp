@@ -5,20 +5,14 @@
 
 #include "emulator/inspection.h"
 #include "isa/disassembler.h"
+#include "runtime/report/instruction_word.h"
 #include "runtime/report/text.h"
 
 namespace qpulab::runtime {
 namespace {
 
 using emulator::Address;
-
 using isa::instruction_bytes;
-
-std::uint64_t instruction_at(const emulator::Memory& memory, Address address) {
-    std::uint64_t word = 0;
-    memory.read(address, std::as_writable_bytes(std::span(&word, 1)));
-    return word;
-}
 
 /// Turns physical addresses into places in a program.
 struct Locator {
@@ -27,7 +21,7 @@ struct Locator {
     Address start = 0;
 
     [[nodiscard]] Place place(unsigned qpu, Address address) const {
-        Place result{qpu, address - start, isa::disassemble(instruction_at(memory, address))};
+        Place result{qpu, address - start, isa::disassemble(instruction_word(memory, address))};
         const std::size_t index = result.pc / instruction_bytes;
         if (index < debug.lines.size() && debug.lines[index].line != 0) {
             const isa::SourceLine& line = debug.lines[index];
@@ -54,6 +48,12 @@ Report start_report(const emulator::Machine& machine, const Locator& locator) {
     Report report{.board = machine.board(),
                   .launch_seconds = machine.board().mailbox_launch_us * 1e-6,
                   .results = machine.results()};
+    // Programs can wait for one that the host has yet to queue, so a deadlock counts only while it lasts.
+    if (machine.status() != emulator::Status::deadlock) {
+        std::erase_if(report.results.diagnostics, [](const emulator::Diagnostic& found) {
+            return found.kind == emulator::DiagnosticKind::deadlock;
+        });
+    }
     report.diagnostics = locator.locate(std::exchange(report.results.diagnostics, {}));
     return report;
 }
@@ -100,7 +100,7 @@ Report make_report(const emulator::Machine& machine, const isa::Variant& variant
         if (index < executions.size()) {
             executions[index] = instruction.executed;
         } else {
-            strays.add(isa::classify(isa::decode(instruction_at(machine.memory(), instruction.address))),
+            strays.add(isa::classify(isa::decode(instruction_word(machine.memory(), instruction.address))),
                        instruction.executed);
         }
     }
@@ -114,7 +114,7 @@ Report make_report(const emulator::Machine& machine, const isa::Variant& variant
 Report make_report(const emulator::Machine& machine) {
     Report report = start_report(machine, {machine.memory(), {}});
     for (const emulator::InstructionResults& instruction : report.results.instructions) {
-        const auto counts = isa::classify(isa::decode(instruction_at(machine.memory(), instruction.address)));
+        const auto counts = isa::classify(isa::decode(instruction_word(machine.memory(), instruction.address)));
         report.code.add(counts);
         report.executed.add(counts, instruction.executed);
     }

@@ -47,6 +47,8 @@ std::string printable(std::string_view text) {
     return result;
 }
 
+std::string labelled(std::string_view label, std::string_view text) { return fmt::format("  {:<14}{}\n", label, text); }
+
 std::string format_share(double part, double whole) {
     return fmt::format("{:.1f}%", whole == 0 ? 0 : 100 * part / whole);
 }

@@ -26,6 +26,12 @@ struct Table {
 /// A user's text with `?` for each control character, so that it cannot steer a terminal.
 [[nodiscard]] std::string printable(std::string_view text);
 
+/// One line of a report: a label, and its text in a column beside it.
+[[nodiscard]] std::string labelled(std::string_view label, std::string_view text);
+
+/// 0, if the whole is.
+[[nodiscard]] constexpr double share_of(double part, double whole) { return whole == 0 ? 0 : part / whole; }
+
 /// `12.5%`.
 [[nodiscard]] std::string format_share(double part, double whole);
 

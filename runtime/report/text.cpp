@@ -1,12 +1,13 @@
 #include "runtime/report/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "isa/disassembler.h"
+#include "runtime/report/table.h"
 
 namespace qpulab::runtime {
 namespace {
@@ -15,10 +16,6 @@ using emulator::Cycle;
 using emulator::Stall;
 
 constexpr int bar_width = 30;
-
-double share(std::uint64_t part, std::uint64_t whole) {
-    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
 
 std::string percent(double fraction) { return fmt::format("{:.0f}%", 100 * fraction); }
 
@@ -30,49 +27,43 @@ std::string bar(double fraction) {
     return text.append(eighths.at(length % eighths.size()));
 }
 
-std::string row(std::string_view label, std::string_view value) { return fmt::format("  {:<14}{}\n", label, value); }
-
 std::string memory_rows(const emulator::Results& results) {
     std::vector<std::string> parts;
     if (results.tmu_requests != 0) parts.push_back(count_of(results.tmu_requests, "TMU lookup"));
-    if (results.dma_loads != 0) {
-        parts.push_back(
-            fmt::format("{}, {}", count_of(results.dma_loads, "DMA load"), format_bytes(results.dma_bytes_loaded)) +
-            " in all");
-    }
-    if (results.dma_stores != 0) {
-        parts.push_back(
-            fmt::format("{}, {}", count_of(results.dma_stores, "DMA store"), format_bytes(results.dma_bytes_stored)) +
-            " in all");
-    }
+    const auto add_transfers = [&](std::uint64_t count, const std::string& noun, std::uint64_t bytes) {
+        if (count != 0) parts.push_back(fmt::format("{}, {} in all", count_of(count, noun), format_bytes(bytes)));
+    };
+    add_transfers(results.dma_loads, "DMA load", results.dma_bytes_loaded);
+    add_transfers(results.dma_stores, "DMA store", results.dma_bytes_stored);
     std::string text;
-    for (const std::string& part : parts) text += row(text.empty() ? "Memory" : "", part);
+    for (const std::string& part : parts) text += labelled(text.empty() ? "Memory" : "", part);
     return text;
 }
 
 std::string summary(const Report& report) {
     const emulator::Results& results = report.results;
     const std::uint64_t issued = results.instructions_executed();
-    std::string text = row("Cycles", with_commas(results.cycles) + (report.timed ? "" : ", with no unit's latency"));
+    std::string text =
+        labelled("Cycles", with_commas(results.cycles) + (report.timed ? "" : ", with no unit's latency"));
     if (report.jitter)
-        text += row("Jitter", fmt::format("seed {}, so these figures say nothing of a board", *report.jitter));
+        text += labelled("Jitter", fmt::format("seed {}, so these figures say nothing of a board", *report.jitter));
     if (report.timed) {
-        text += row("Time", fmt::format("{} on the QPUs, {} with launching", format_seconds(report.seconds()),
-                                        format_seconds(report.seconds() + report.launch_seconds)));
+        text += labelled("Time", fmt::format("{} on the QPUs, {} with launching", format_seconds(report.seconds()),
+                                             format_seconds(report.seconds() + report.launch_seconds)));
     }
-    text += row("Instructions",
-                fmt::format("{} executed, {} of them nops; {} in the code", with_commas(issued),
-                            percent(share(report.executed.nops, issued)), with_commas(report.code.instructions)));
-    text += row("ALUs", fmt::format("add in {} of instructions, mul in {}, both in {}",
-                                    percent(share(results.add_operations, issued)),
-                                    percent(share(results.mul_operations, issued)),
-                                    percent(share(report.executed.dual_issued, issued))));
-    text += row("Lanes", report.lanes_in_mask ? percent(*report.lanes_in_mask) + " running a work-item"
-                                              : percent(report.lanes_enabled()) + " enabled by their conditions");
+    text += labelled("Instructions", fmt::format("{} executed, {} of them nops; {} in the code", with_commas(issued),
+                                                 percent(share_of(report.executed.nops, issued)),
+                                                 with_commas(report.code.instructions)));
+    text += labelled("ALUs", fmt::format("add in {} of instructions, mul in {}, both in {}",
+                                         percent(share_of(results.add_operations, issued)),
+                                         percent(share_of(results.mul_operations, issued)),
+                                         percent(share_of(report.executed.dual_issued, issued))));
+    text += labelled("Lanes", report.lanes_in_mask ? percent(*report.lanes_in_mask) + " running a work-item"
+                                                   : percent(report.lanes_enabled()) + " enabled by their conditions");
     if (const auto& peak = report.peak_registers) {
-        text += row("Registers",
-                    fmt::format("at most {} in file A, {} in file B and {}; {}", peak->a, peak->b,
-                                count_of(peak->accumulators, "accumulator"), count_of(report.code.spills, "spill")));
+        text += labelled("Registers", fmt::format("at most {} in file A, {} in file B and {}; {}", peak->a, peak->b,
+                                                  count_of(peak->accumulators, "accumulator"),
+                                                  count_of(report.code.spills, "spill")));
     }
     return text + memory_rows(results);
 }
@@ -97,7 +88,7 @@ std::string where_clocks_went(const Report& report) {
     for (const auto& [clocks, label] : uses) {
         if (clocks == 0) continue;
         text += fmt::format("  {:<27}{:>{}}{:>7.1f}%{}\n", label, with_commas(clocks), with_commas(total).size(),
-                            100 * share(clocks, total), bar(share(clocks, total)));
+                            100 * share_of(clocks, total), bar(share_of(clocks, total)));
     }
     return text;
 }
@@ -120,11 +111,9 @@ std::string launch_table(const Report& report) {
 std::string verdict(const Report& report) {
     const auto errors = std::ranges::count(report.diagnostics, emulator::Severity::error, &Diagnostic::severity);
     const std::size_t warnings = report.diagnostics.size() - errors;
-    std::string names;
-    for (const std::string& buffer : report.matched) names += (names.empty() ? "" : ", ") + buffer;
 
     std::string text;
-    if (!names.empty()) text += fmt::format("As expected: {}.\n", names);
+    if (!report.matched.empty()) text += fmt::format("As expected: {}.\n", fmt::join(report.matched, ", "));
     if (warnings != 0) text += count_of(warnings, "warning") + ".\n";
     if (const std::uint64_t dropped = report.results.diagnostics_dropped; dropped != 0) {
         text += fmt::format("{} of the same kinds are not listed.\n", count_of(dropped, "more diagnostic"));
@@ -197,8 +186,8 @@ std::string_view describe(Stall stall) {
 
 std::string format_bytes(std::uint64_t bytes) {
     if (bytes < 1024) return fmt::format("{} B", bytes);
-    if (bytes < (1U << 20)) return fmt::format("{:.1f} KiB", share(bytes, 1024));
-    return fmt::format("{:.1f} MiB", share(bytes, 1U << 20));
+    if (bytes < (1U << 20)) return fmt::format("{:.1f} KiB", share_of(bytes, 1024));
+    return fmt::format("{:.1f} MiB", share_of(bytes, 1U << 20));
 }
 
 std::string with_commas(std::uint64_t number) {

@@ -1,4 +1,4 @@
-#include "runtime/report/lane_sampler.h"
+#include "runtime/lane_sampler.h"
 
 #include <algorithm>
 #include <random>
