@@ -84,8 +84,7 @@ bench::Results measure(const Request& request, const std::vector<bench::NamedLau
     const BenchFlags& flags = request.bench;
     const bench::Plan plan{.launches = launches,
                            .settings = bench::expand_sweeps(flags.sweeps),
-                           .conditions = {request.compilation.options(), request.simulation.options(),
-                                          request.simulation.board.has_value()},
+                           .conditions = {request.compilation.options(), request.simulation},
                            .ablates = flags.ablate,
                            .finds_floors = flags.floor,
                            .shard = flags.shard ? bench::parse_shard(*flags.shard) : bench::Shard{}};

@@ -2,15 +2,18 @@
 
 #include "cli/commands.h"
 #include "runtime/bisect.h"
+#include "runtime/file_kinds.h"
 #include "runtime/report/json.h"
+#include "runtime/report/text.h"
 
 namespace qpulab::cli {
 namespace {
 
 std::string verdict(const runtime::Bisection& bisection) {
     if (!bisection.difference) {
-        return fmt::format("No pass changes the result{}, in {} builds.\n",
-                           bisection.small_changes.empty() ? "" : " by more than that", bisection.builds);
+        return fmt::format("No pass changes the result{}, in {}.\n",
+                           bisection.small_changes.empty() ? "" : " by more than that",
+                           runtime::count_of(bisection.builds, "build"));
     }
     if (!bisection.pass)
         return fmt::format("The launch fails with every optional pass off:\n  {}\n", *bisection.difference);
@@ -30,6 +33,9 @@ std::string describe(const runtime::Bisection& bisection) {
 }  // namespace
 
 int bisect(const Request& request) {
+    runtime::refuse_program(request.file, "bisect");
+    if (runtime::is_capture(request.file))
+        throw InputError({request.file}, "a capture holds finished code, so it has no passes");
     const runtime::Bisection bisection = runtime::bisect(runtime::read_launch_file(request.file),
                                                          request.compilation.options(), request.simulation.options());
     print(request.json ? runtime::to_json(bisection) : describe(bisection));

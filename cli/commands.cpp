@@ -4,25 +4,10 @@
 #include <cstdio>
 #include <system_error>
 
-#include "runtime/run.h"
+#include "support/error.h"
 #include "support/spelling.h"
 
 namespace qpulab::cli {
-
-compiler::Options CompileFlags::options() const {
-    compiler::Options options = rest;
-    if (level) options.build_options.push_back("-O" + std::to_string(*level));
-    for (const std::string& definition : definitions) options.build_options.push_back("-D" + definition);
-    for (const std::string& folder : include_folders) options.build_options.push_back("-I" + folder);
-    return options;
-}
-
-runtime::SimulationOptions SimulationFlags::options() const {
-    runtime::SimulationOptions options{.qpus = qpus, .timed = !untimed, .check = check, .jitter = jitter};
-    if (board) options.board = emulator::find_board(*board);
-    if (max_cycles) options.max_cycles = *max_cycles;
-    return options;
-}
 
 void keep_only(isa::Program& program, const std::string& name) {
     std::vector<std::string> names;

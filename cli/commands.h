@@ -8,36 +8,14 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/options.h"
-
-namespace qpulab::runtime {
-struct SimulationOptions;
-}
+#include "runtime/flags.h"
 
 namespace qpulab::cli {
 
+using runtime::CompileFlags;
+using runtime::SimulationFlags;
+
 enum ExitStatus : std::uint8_t { success = 0, kernel_failed = 1, unusable_input = 2, internal_error = 70 };
-
-struct CompileFlags {
-    std::optional<int> level;
-    std::vector<std::string> definitions;
-    std::vector<std::string> include_folders;
-    compiler::Options rest;
-
-    /// The level is among the build options, where it outweighs a launch file's.
-    [[nodiscard]] compiler::Options options() const;
-};
-
-struct SimulationFlags {
-    std::optional<std::string> board;
-    std::optional<std::uint32_t> qpus;
-    bool untimed = false;
-    std::optional<std::uint64_t> max_cycles;
-    bool check = false;
-    std::optional<std::uint32_t> jitter;
-
-    [[nodiscard]] runtime::SimulationOptions options() const;
-};
 
 struct BenchFlags {
     std::vector<std::string> inputs;

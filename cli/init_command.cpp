@@ -17,16 +17,6 @@ namespace fs = std::filesystem;
 
 fs::path folder_of(const fs::path& file) { return fs::absolute(file).parent_path(); }
 
-std::string options_of(const CompileFlags& flags, const fs::path& folder) {
-    std::string options;
-    const auto add = [&](const std::string& word) { options += (options.empty() ? "" : " ") + runtime::as_word(word); };
-    for (const std::string& definition : flags.definitions) add("-D" + definition);
-    for (const fs::path included : flags.include_folders) {
-        add("-I" + (included.is_absolute() ? included : fs::proximate(fs::absolute(included), folder)).string());
-    }
-    return options;
-}
-
 void check_output(const Request& request, const fs::path& output) {
     std::error_code ignored;
     if (!fs::is_directory(folder_of(output), ignored)) throw InputError({output.string()}, "there is no such folder");
@@ -80,7 +70,7 @@ int init(const Request& request) {
     const fs::path folder = folder_of(output);
     const auto [draft, report] = runtime::find_working_draft(
         kernel, (fs::proximate(folder_of(source), folder) / source.filename()).lexically_normal(),
-        options_of(request.compilation, folder), output);
+        runtime::launch_file_options(request.compilation.options(), folder), output);
     if (is_printed) {
         print(runtime::to_launch_file(draft));
     } else {

@@ -9,6 +9,7 @@
 #include "cli/progress_line.h"
 #include "cli/save.h"
 #include "runtime/capture/replay.h"
+#include "runtime/file_kinds.h"
 #include "runtime/profile/json.h"
 #include "runtime/profile/text.h"
 #include "runtime/report/json.h"
@@ -23,17 +24,14 @@ namespace {
 using namespace std::chrono_literals;
 
 runtime::LaunchFile read_launch(const Request& request) {
-    if (has_extension(request.file, {".cl", ".opencl", ".ll", ".bc", ".mir", ".qasm", ".hex", ".bin", ".qprog"})) {
-        throw InputError({request.file},
-                         "this is a program; 'run' takes the launch file (.toml) that names it, which 'init' writes");
-    }
+    runtime::refuse_program(request.file, "run");
     runtime::LaunchFile launch = runtime::read_launch_file(request.file);
     if (request.source) {
         launch.replaced_source = launch.source;
         launch.source = *request.source;
         std::error_code ignored;
         if (!std::filesystem::exists(launch.source, ignored))
-            throw InputError({*request.source}, "there is no such file");
+            throw InputError({*request.source}, "there is no such file" + hint_for_missing(launch.source));
     }
     return launch;
 }
@@ -48,14 +46,9 @@ bool looks_closer(const Request& request) { return request.profile || request.li
 
 Simulated replay_capture(const Request& request) {
     if (request.source) throw InputError("--source is for launch files: a capture holds its own code");
-    runtime::Capture capture = runtime::parse_capture_file(read_file(request.file), request.file);
-    const SimulationFlags& flags = request.simulation;
-    if (flags.check) throw InputError("--check is for launch files: a capture does not say which memory has no value");
-    capture.options.jitter = flags.jitter;
-    if (flags.board) capture.board = flags.options().board;
-    if (flags.untimed) capture.options.timed = false;
-    capture.options.qpus = flags.qpus.value_or(capture.options.qpus);
-    capture.options.max_cycles = flags.max_cycles.value_or(capture.options.max_cycles);
+    if (request.simulation.check)
+        throw InputError("--check is for launch files: a capture does not say which memory has no value");
+    runtime::Capture capture = runtime::read_capture(request.file, request.simulation);
     if (looks_closer(request) && !request.launch && capture.launch_count() > 1) {
         throw InputError({request.file},
                          fmt::format("a profile or a trace is of one launch: choose from 1 to {} with --launch",
@@ -71,7 +64,7 @@ Simulated replay_capture(const Request& request) {
 }
 
 Simulated simulate(const Request& request) {
-    if (extension_of(request.file) == runtime::capture_extension) return replay_capture(request);
+    if (runtime::is_capture(request.file)) return replay_capture(request);
     if (request.launch) throw InputError("--launch is for captures: a launch file has one launch");
     Simulated simulated;
     const auto keep = [&](const runtime::PreparedLaunch& prepared) {

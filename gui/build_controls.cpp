@@ -29,7 +29,7 @@ void add_build_controls(QToolBar& bar, Project& project) {
     QObject::connect(level, &QComboBox::activated, &bar,
                      [change](int index) { change([&](debug::Request& request) { request.set_level(index); }); });
     QObject::connect(board, &QComboBox::activated, &bar, [change](int index) {
-        change([&](debug::Request& request) { request.simulation.board = emulator::built_in_boards().at(index); });
+        change([&](debug::Request& request) { request.simulation.board = emulator::built_in_boards().at(index).name; });
     });
     QObject::connect(checks, &QCheckBox::clicked, &bar, [change](bool is_on) {
         change([&](debug::Request& request) { request.simulation.check = is_on; });
@@ -48,7 +48,7 @@ void add_build_controls(QToolBar& bar, Project& project) {
         actions[3]->setVisible(is_capture);
         if (!build) return;
         level->setCurrentIndex(build->level);
-        board->setCurrentIndex(static_cast<int>(boards.indexOf(qt(build->request.simulation.board.name))));
+        board->setCurrentIndex(static_cast<int>(boards.indexOf(qt(build->start.machine().board().name))));
         checks->setChecked(build->request.simulation.check);
         const QSignalBlocker quiet(launch);
         launch->setRange(1, static_cast<int>(build->captured_launches));

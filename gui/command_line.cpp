@@ -1,15 +1,15 @@
 #include "gui/command_line.h"
 
+#include "runtime/words.h"
 #include "support/spelling.h"
 
 namespace qpulab::gui {
 
 CommandLine::CommandLine(const QStringList& words) {
     parser_.setApplicationDescription(
-        "Debugger for the Raspberry Pi's VideoCore IV GPU.\n\nExample:\n  qpulab-gui kernels/bench/mandelbrot.toml "
-        "--break 14");
+        "Debugger for the Raspberry Pi's VideoCore IV GPU.\n\nExample:\n  qpulab-gui saxpy.toml --break 5");
     parser_.addPositionalArgument("FILE", "A launch file, a program or a capture.", "[FILE]");
-    parser_.addOptions({
+    const QList<QCommandLineOption> options{
         {{"h", "help"}, "Show this help."},
         {"version", "Show the version."},
         {"screenshot", "Run the launch, save the window as a picture, and exit.", "F.png"},
@@ -29,8 +29,17 @@ CommandLine::CommandLine(const QStringList& words) {
         {"untimed", "Give no unit any latency."},
         {"max-cycles", "Fail a launch that runs longer.", "N"},
         {"check", "Look for uninitialised values, races and divergent barriers."},
-    });
-    if (!parser_.parse(words)) throw InputError(parser_.errorText().toStdString() + " See --help.");
+    };
+    parser_.addOptions(options);
+    if (!parser_.parse(words)) {
+        const QString unknown = parser_.unknownOptionNames().value(0);
+        if (unknown.size() < 2) throw InputError(parser_.errorText().toStdString() + " See --help.");
+        std::vector<std::string> known;
+        for (const QCommandLineOption& option : options) {
+            if (const QString name = option.names().back(); name.size() > 1) known.push_back("--" + name.toStdString());
+        }
+        throw InputError(unknown_name("option", "--" + unknown.toStdString(), known));
+    }
     if (parser_.positionalArguments().size() > 1) throw InputError("give one file; see --help");
     if (file().isEmpty() && has("break")) throw InputError("--break needs a file");
 }
@@ -53,27 +62,33 @@ std::size_t CommandLine::index_of_choice(const QString& option, const std::vecto
     return found - names.begin();
 }
 
+std::vector<std::string> CommandLine::values(const QString& option) const {
+    std::vector<std::string> all;
+    for (const QString& value : parser_.values(option)) all.push_back(value.toStdString());
+    return all;
+}
+
+std::vector<std::string> CommandLine::passes(const QString& option) const {
+    std::vector<std::string> names = runtime::split(parser_.values(option).join(',').toStdString(), ",");
+    std::erase(names, "");
+    return names;
+}
+
 debug::Request CommandLine::request() const {
-    debug::Request request;
-    compiler::Options& options = request.compilation;
-    if (has("O")) request.set_level(static_cast<int>(number("O", 0, 3)));
-    for (const QString prefix : {"D", "I"}) {
-        for (const QString& value : parser_.values(prefix))
-            options.build_options.push_back(('-' + prefix + value).toStdString());
-    }
-    for (const QString& pass : parser_.values("disable").join(',').split(',', Qt::SkipEmptyParts))
-        options.disabled_passes.push_back(pass.toStdString());
-    for (const QString& pass : parser_.values("enable").join(',').split(',', Qt::SkipEmptyParts))
-        options.enabled_passes.push_back(pass.toStdString());
-    for (const QString& plugin : parser_.values("plugin")) options.plugins.push_back(plugin.toStdString());
-    options.lanes = choice<compiler::LaneUse>("lanes", {"auto", "items", "vector"});
-    options.loads = choice<compiler::LoadPath>("loads", {"auto", "tmu", "dma"});
-    request.simulation.timed = !has("untimed");
-    request.simulation.check = has("check");
-    if (has("board")) request.simulation.board = emulator::find_board(text("board").toStdString());
-    if (has("qpus")) request.simulation.qpus = number("qpus", 1, emulator::qpu_count);
-    if (has("max-cycles")) request.simulation.max_cycles = number("max-cycles", 1, INT64_MAX);
-    return request;
+    runtime::CompileFlags compilation{.definitions = values("D"),
+                                      .include_folders = values("I"),
+                                      .rest = {.disabled_passes = passes("disable"),
+                                               .enabled_passes = passes("enable"),
+                                               .lanes = choice<compiler::LaneUse>("lanes", runtime::lane_use_names),
+                                               .loads = choice<compiler::LoadPath>("loads", runtime::load_path_names),
+                                               .plugins = values("plugin")}};
+    if (has("O")) compilation.level = number("O", 0, 3);
+    runtime::SimulationFlags simulation{.untimed = has("untimed"), .check = has("check")};
+    if (has("board")) simulation.board = text("board").toStdString();
+    if (has("qpus")) simulation.qpus = number("qpus", 1, emulator::qpu_count);
+    if (has("max-cycles")) simulation.max_cycles = number("max-cycles", 1, INT64_MAX);
+    (void)simulation.options();  // an unknown board is refused before there is a window
+    return {.compilation = compilation.options(), .simulation = simulation};
 }
 
 }  // namespace qpulab::gui

@@ -29,6 +29,9 @@ public:
     [[nodiscard]] debug::Request request() const;
 
 private:
+    [[nodiscard]] std::vector<std::string> values(const QString& option) const;
+    /// One value may name several, between commas.
+    [[nodiscard]] std::vector<std::string> passes(const QString& option) const;
     [[nodiscard]] std::size_t index_of_choice(const QString& option, const std::vector<std::string>& names) const;
 
     QCommandLineParser parser_;

@@ -214,9 +214,11 @@ void MainWindow::show_welcome() {
 }
 
 void MainWindow::browse() {
-    const QString path = QFileDialog::getOpenFileName(this, "Open", QFileInfo(recent_files().value(0, ".")).path(),
-                                                      "Launches, programs and captures (*.toml *.qcap *.cl *.qasm "
-                                                      "*.hex *.bin *.ll *.bc *.mir *.qprog);;All files (*)");
+    QString patterns = "*.toml *" + qt(runtime::capture_extension);
+    for (const std::string_view extension : runtime::program_extensions) patterns += " *" + qt(extension);
+    const QString path =
+        QFileDialog::getOpenFileName(this, "Open", QFileInfo(recent_files().value(0, ".")).path(),
+                                     "Launches, programs and captures (" + patterns + ");;All files (*)");
     if (!path.isEmpty()) open(path);
 }
 

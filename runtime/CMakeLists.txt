@@ -22,6 +22,8 @@ qpulab_library(simulation
         debug_state.cpp
         dispatch/dispatch.cpp
         dispatch/plan.cpp
+        file_kinds.cpp
+        flags.cpp
         lane_sampler.cpp
         launch/arguments.cpp
         launch/contents.cpp

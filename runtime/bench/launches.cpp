@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "runtime/bench/document.h"
-#include "runtime/capture/capture_file.h"
+#include "runtime/file_kinds.h"
 #include "runtime/launch/setting.h"
 #include "support/file_names.h"
 #include "support/files.h"
@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 /// Board profiles and other tools' settings are TOML too. A file that cannot be read may be a launch with a mistake
 /// in it, which must not go unseen.
 bool may_be_launch(const fs::path& path) {
-    if (extension_of(path) == runtime::capture_extension) return true;
+    if (runtime::is_capture(path)) return true;
     if (extension_of(path) != ".toml") return false;
     try {
         const runtime::Setting file = runtime::parse_toml(read_text(path), path.string());
@@ -96,10 +96,10 @@ std::vector<NamedLaunch> find_launches(const std::vector<std::string>& files_and
         if (error) throw InputError({given}, "cannot read: " + error.message());
         if (fs::is_fifo(status))
             throw InputError({given}, "'bench' reads a launch more than once, so it cannot be a pipe");
-        const std::string extension = extension_of(given);
-        if (extension == ".json") throw InputError({given}, "saved results are read with --merge or --baseline");
-        if (extension == ".cl" || extension == ".qasm") {
-            throw InputError({given}, "this is a program; 'bench' takes the launch file (.toml) that names it");
+        if (!fs::is_directory(status)) {
+            if (extension_of(given) == ".json")
+                throw InputError({given}, "saved results are read with --merge or --baseline");
+            runtime::refuse_program(given, "bench");
         }
         for (const fs::path& path : fs::is_directory(status) ? launches_below(given) : std::vector<fs::path>{given}) {
             if (seen.insert(fs::absolute(path).lexically_normal()).second) launches.push_back({.path = path});

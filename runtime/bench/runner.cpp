@@ -27,7 +27,7 @@ std::string conditions_of(const Plan& plan) {
         return std::ranges::count(plan.settings.front(), key, &Settings::value_type::first) != 0;
     };
     const compiler::Options& options = plan.conditions.compilation;
-    const runtime::SimulationOptions& simulation = plan.conditions.simulation;
+    const runtime::SimulationOptions simulation = plan.conditions.simulation.options();
     std::string text = is_swept("board") ? "several boards"
                                          : fmt::format("{} at {} MHz", simulation.board.name, simulation.board.v3d_mhz);
     if (simulation.qpus && !is_swept("qpus")) text += fmt::format(", --qpus {}", *simulation.qpus);
@@ -40,10 +40,10 @@ std::string conditions_of(const Plan& plan) {
     for (const std::filesystem::path plugin : options.plugins) text += ", --plugin " + plugin.filename().string();
     if (options.stop_after) text += ", --stop-after " + *options.stop_after;
     if (options.lanes != compiler::LaneUse::automatic) {
-        text += options.lanes == compiler::LaneUse::items ? ", --lanes items" : ", --lanes vector";
+        text += ", --lanes " + runtime::lane_use_names.at(static_cast<std::size_t>(options.lanes));
     }
     if (options.loads != compiler::LoadPath::automatic) {
-        text += options.loads == compiler::LoadPath::tmu ? ", --loads tmu" : ", --loads dma";
+        text += ", --loads " + runtime::load_path_names.at(static_cast<std::size_t>(options.loads));
     }
     return as_utf8(text);
 }
@@ -56,7 +56,8 @@ std::string fingerprint_of(const Plan& plan) {
     };
     for (const NamedLaunch& launch : plan.launches) add(launch.name);
     for (const Settings& settings : plan.settings) add(describe(settings));
-    for (const auto& [key, value] : emulator::settings(plan.conditions.simulation.board)) add(fmt::format("{}", value));
+    const emulator::Board board = plan.conditions.simulation.options().board;
+    for (const auto& [key, value] : emulator::settings(board)) add(fmt::format("{}", value));
     add(fmt::format("{} {} {}", conditions_of(plan), plan.ablates, plan.finds_floors));
     return fmt::format("{:016x}", hash);
 }
@@ -134,8 +135,9 @@ private:
         trial.conditions.compilation.disabled_passes.push_back(passes_[pass]);
         // A loop that has become endless should not cost the whole of the usual limit.
         constexpr Cycle patience = 1000;
-        Cycle& max_cycles = trial.conditions.simulation.max_cycles;
-        max_cycles = std::min(max_cycles, patience * result.run.figures->cycles);
+        std::optional<Cycle>& max_cycles = trial.conditions.simulation.max_cycles;
+        max_cycles =
+            std::min(max_cycles.value_or(emulator::MachineOptions{}.max_cycles), patience * result.run.figures->cycles);
         result.ablation->at(pass).second = run_trial(trial, references_[launch_of_[index]]).measurement;
     }
 
@@ -162,10 +164,10 @@ private:
 }  // namespace
 
 Results run_plan(const Plan& plan, unsigned jobs, const Listener& listener) {
-    return {.results = Runner(plan, jobs, listener).run(),
-            .conditions = conditions_of(plan),
-            .shard = plan.shard,
-            .plan = fingerprint_of(plan)};
+    // These come first, since they refuse a board that does not exist.
+    Results results{.conditions = conditions_of(plan), .shard = plan.shard, .plan = fingerprint_of(plan)};
+    results.results = Runner(plan, jobs, listener).run();
+    return results;
 }
 
 }  // namespace qpulab::bench

@@ -26,7 +26,8 @@ struct Listener {
     std::function<void(const std::string&)> on_warnings = [](const std::string&) {};
 };
 
-/// Runs the plan's shard on `jobs` threads. The results do not depend on how many.
+/// Runs the plan's shard on `jobs` threads. The results do not depend on how many. Throws InputError if there is no
+/// such board.
 ///
 /// A launch that cannot be used is a failure of the kind `input`. One without `[expect]` must leave the same buffers
 /// at every setting and without every pass as it does when it is run as written.

@@ -170,8 +170,7 @@ void apply_settings(const Settings& settings, Conditions& conditions, runtime::L
         if (key == "qpus") {
             conditions.simulation.qpus = qpus_of(value);
         } else if (key == "board") {
-            conditions.simulation.board = emulator::find_board(value);
-            conditions.names_board = true;
+            conditions.simulation.board = value;
         } else if (launch == nullptr) {
             throw InputError(fmt::format("a capture holds finished code, so '{}' cannot be swept", key));
         } else if (key == "local") {

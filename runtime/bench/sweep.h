@@ -5,6 +5,7 @@
 
 #include "compiler/options.h"
 #include "runtime/bench/results.h"
+#include "runtime/flags.h"
 #include "runtime/launch/launch_file.h"
 #include "runtime/run.h"
 
@@ -21,8 +22,7 @@ inline constexpr std::size_t max_sweep_settings = 100'000;
 
 struct Conditions {
     compiler::Options compilation;
-    runtime::SimulationOptions simulation;
-    bool names_board = false;  ///< If not, a capture keeps its own.
+    runtime::SimulationFlags simulation;
 };
 
 /// A capture has no `launch`. Throws InputError if a setting does not suit what is to run.

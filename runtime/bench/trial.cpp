@@ -7,11 +7,10 @@
 #include "compiler/pass_manager.h"
 #include "runtime/bench/document.h"
 #include "runtime/capture/replay.h"
+#include "runtime/file_kinds.h"
 #include "runtime/load_program.h"
 #include "runtime/profile/json.h"
 #include "runtime/report/json.h"
-#include "support/file_names.h"
-#include "support/files.h"
 
 namespace qpulab::bench {
 namespace {
@@ -25,19 +24,10 @@ struct Run {
     bool was_compiled = false;
 };
 
-bool is_capture(const std::filesystem::path& path) { return extension_of(path) == runtime::capture_extension; }
-
 Run run_capture(const Trial& trial) {
-    runtime::Capture capture = runtime::parse_capture_file(read_file(trial.path), trial.path.string());
     Conditions conditions = trial.conditions;
     apply_settings(trial.settings, conditions, nullptr);
-    const runtime::SimulationOptions& simulation = conditions.simulation;
-    if (conditions.names_board) capture.board = simulation.board;
-    capture.options.timed &= simulation.timed;
-    capture.options.qpus = simulation.qpus.value_or(capture.options.qpus);
-    if (simulation.max_cycles != runtime::SimulationOptions{}.max_cycles) {
-        capture.options.max_cycles = simulation.max_cycles;
-    }
+    runtime::Capture capture = runtime::read_capture(trial.path, conditions.simulation);
     Run run{runtime::replay(capture)};
     if (trial.finds_floor && capture.launch_count() == 1) run.subject = profile::subject_of(std::move(capture), 1);
     return run;
@@ -49,9 +39,10 @@ Run run_launch_file(const Trial& trial) {
     apply_settings(trial.settings, conditions, &launch);
 
     Run run;
-    run.result = runtime::run_launch(launch, conditions.compilation, conditions.simulation, [&](const auto& prepared) {
-        if (trial.finds_floor) run.subject = profile::subject_of(prepared, conditions.simulation.qpus);
-    });
+    run.result =
+        runtime::run_launch(launch, conditions.compilation, conditions.simulation.options(), [&](const auto& prepared) {
+            if (trial.finds_floor) run.subject = profile::subject_of(prepared, conditions.simulation.qpus);
+        });
     run.was_compiled = runtime::read_source(launch.source).has_value();
     return run;
 }
@@ -89,7 +80,7 @@ std::optional<Reference> Outcome::as_reference(std::string description) && {
 
 Outcome run_trial(const Trial& trial, const std::optional<Reference>& reference) {
     try {
-        Run run = is_capture(trial.path) ? run_capture(trial) : run_launch_file(trial);
+        Run run = runtime::is_capture(trial.path) ? run_capture(trial) : run_launch_file(trial);
         const runtime::Report& report = run.result.report;
         if (reference && !report.failed()) hold_to(*reference, run.result, trial.path);
         const std::string json = run.subject && !report.failed()
@@ -118,7 +109,7 @@ std::vector<std::string> passes_left_out(const Trial& trial) {
 
 bool states_expectations(const std::filesystem::path& path) {
     try {
-        return !is_capture(path) && !runtime::read_launch_file(path).table("expect").items.empty();
+        return !runtime::is_capture(path) && !runtime::read_launch_file(path).table("expect").items.empty();
     } catch (const InputError&) {
         return false;  // each of its runs will say why
     }

@@ -14,6 +14,7 @@ qpulab_library(debug
         messages.cpp
         pipeline.cpp
         playback.cpp
+        request.cpp
         session.cpp
         survey.cpp
         triggers.cpp

@@ -8,7 +8,6 @@
 #include "runtime/load_program.h"
 #include "runtime/profile/subject.h"
 #include "runtime/report/instruction_word.h"
-#include "support/files.h"
 
 namespace qpulab::debug {
 namespace {
@@ -32,7 +31,7 @@ Build build_launch(const Request& request) {
     const runtime::LaunchFile file = request.launch_file();
     const compiler::Options options = runtime::options_for(file, request.compilation);
     runtime::LoadedProgram loaded = runtime::load_program(file, options);
-    runtime::PreparedLaunch launch = runtime::prepare_launch(file, loaded.program, request.simulation);
+    runtime::PreparedLaunch launch = runtime::prepare_launch(file, loaded.program, request.simulation.options());
     Build build{.request = request,
                 .name = launch.kernel.name,
                 .warnings = std::move(loaded.warnings),
@@ -53,7 +52,7 @@ Build build_launch(const Request& request) {
 
 Build build_capture(const Request& request) {
     const std::string path = request.path.string();
-    const runtime::Capture capture = runtime::parse_capture_file(read_file(path), path);
+    const runtime::Capture capture = runtime::read_capture(path, request.simulation);
     const std::size_t launches = capture.launch_count();
     if (request.captured_launch < 1 || request.captured_launch > launches) {
         throw InputError({path},
@@ -77,44 +76,6 @@ Build build_capture(const Request& request) {
 }
 
 }  // namespace
-
-runtime::LaunchFile Request::launch_file() const {
-    return launch_text ? runtime::parse_launch_file(*launch_text, path) : runtime::read_launch_file(path);
-}
-
-void Request::switch_pass(const std::string& name, bool is_on) {
-    auto& asked = is_on ? compilation.enabled_passes : compilation.disabled_passes;
-    auto& opposite = is_on ? compilation.disabled_passes : compilation.enabled_passes;
-    if (std::erase(opposite, name) == 0) asked.push_back(name);
-}
-
-bool Request::is_switched(const std::string& name) const {
-    return std::ranges::count(compilation.enabled_passes, name) +
-               std::ranges::count(compilation.disabled_passes, name) !=
-           0;
-}
-
-void Request::forget_switches() {
-    compilation.enabled_passes.clear();
-    compilation.disabled_passes.clear();
-}
-
-void Request::set_level(int level) {
-    forget_switches();
-    compilation = runtime::with_level_applied(compilation);
-    compilation.build_options.push_back(fmt::format("-O{}", level));
-}
-
-std::optional<std::filesystem::path> launch_for(const std::filesystem::path& file) {
-    if (has_extension(file, {".toml", runtime::capture_extension})) return file;
-    std::filesystem::path beside = std::filesystem::path(file).replace_extension(".toml");
-    try {
-        if (canonical_name(runtime::read_launch_file(beside).source) == canonical_name(file)) return beside;
-    } catch (const InputError&) {
-        return std::nullopt;
-    }
-    return std::nullopt;
-}
 
 std::optional<std::uint32_t> Build::instruction_at(Address pc) const {
     const std::uint32_t index = (emulator::physical(pc) - code_address) / isa::instruction_bytes;

@@ -2,7 +2,6 @@
 
 // A launch, compiled and ready to debug.
 
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,31 +10,9 @@
 #include "compiler/compiler.h"
 #include "runtime/debug/code_map.h"
 #include "runtime/debug/playback.h"
-#include "support/file_names.h"
+#include "runtime/debug/request.h"
 
 namespace qpulab::debug {
-
-struct Request {
-    std::filesystem::path path;              ///< Of a launch file or a capture.
-    std::optional<std::string> launch_text;  ///< Stands for the launch file, which then need not exist.
-    compiler::Options compilation;
-    runtime::SimulationOptions simulation;
-    std::size_t captured_launch = 1;
-
-    [[nodiscard]] bool is_capture() const { return extension_of(path) == runtime::capture_extension; }
-    [[nodiscard]] runtime::LaunchFile launch_file() const;
-
-    /// Outweighs the launch file's level, and forgets the switches.
-    void set_level(int level);
-    void switch_pass(const std::string& name, bool is_on);
-    /// Away from what the level gives.
-    [[nodiscard]] bool is_switched(const std::string& name) const;
-    void forget_switches();
-};
-
-/// The file itself, if it is a launch file or a capture; or else the launch file of the same name beside it, if that
-/// runs it.
-[[nodiscard]] std::optional<std::filesystem::path> launch_for(const std::filesystem::path& file);
 
 struct Pass {
     compiler::PassDescription description;

@@ -284,5 +284,18 @@ TEST(Session, DebugsEachLaunchOfACapture) {
     EXPECT_THAT(error_of([&] { return make_build({.path = path, .captured_launch = 3}); }), HasSubstr("no launch 3"));
 }
 
+TEST(Session, ACaptureKeepsItsOwnSettingsUnlessOthersAreGiven) {
+    const auto end_with = [](const runtime::SimulationFlags& flags) {
+        Session session(
+            make_build({.path = QPULAB_SOURCE_DIR "/tests/formats/version-1/host.qcap", .simulation = flags}));
+        session.run(forwards);
+        return session.present();
+    };
+    EXPECT_EQ(end_with({}).machine().board().name, "pi3");
+    EXPECT_EQ(end_with({.board = "pi2"}).machine().board().name, "pi2");
+    EXPECT_LT(end_with({.untimed = true}).now(), end_with({}).now());
+    EXPECT_EQ(end_with({.max_cycles = 8}).machine().status(), emulator::Status::cycle_limit);
+}
+
 }  // namespace
 }  // namespace qpulab::debug
