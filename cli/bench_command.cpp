@@ -1,10 +1,6 @@
 #include <fmt/core.h>
-#include <sched.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <filesystem>
-#include <map>
 #include <set>
 
 #include "cli/commands.h"
@@ -12,6 +8,7 @@
 #include "cli/progress_line.h"
 #include "runtime/bench/document.h"
 #include "runtime/bench/output.h"
+#include "runtime/bench/parallel.h"
 #include "runtime/bench/runner.h"
 #include "runtime/bench/shards.h"
 #include "runtime/report/table.h"
@@ -19,36 +16,6 @@
 
 namespace qpulab::cli {
 namespace {
-
-/// One line of standard error, if that is a terminal.
-class ProgressBar {
-public:
-    ProgressBar() = default;
-    ProgressBar(const ProgressBar&) = delete;
-    ProgressBar& operator=(const ProgressBar&) = delete;
-    ~ProgressBar() { clear(); }
-
-    void show(std::size_t done, std::size_t total) const {
-        constexpr std::size_t width = 30;
-        if (!is_terminal_ || total == 0) return;
-        std::string bar;
-        for (std::size_t i = 0; i < width; ++i) bar += i < done * width / total ? "█" : "░";
-        draw_line(fmt::format("{} {}/{} runs", bar, done, total));
-    }
-
-    void clear() const {
-        if (is_terminal_) erase_line();
-    }
-
-private:
-    bool is_terminal_ = isatty(STDERR_FILENO) != 0;
-};
-
-/// A cluster's scheduler gives a job fewer than the machine has.
-unsigned processors_allowed() {
-    cpu_set_t set;
-    return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
-}
 
 /// Before a long run, not after it.
 void check_outputs(const Request& request, const std::vector<bench::NamedLaunch>& launches) {
@@ -89,7 +56,7 @@ bench::Results measure(const Request& request, const std::vector<bench::NamedLau
                            .finds_floors = flags.floor,
                            .shard = flags.shard ? bench::parse_shard(*flags.shard) : bench::Shard{}};
     const ProgressBar bar;
-    return bench::run_plan(plan, flags.jobs.value_or(processors_allowed()),
+    return bench::run_plan(plan, flags.jobs.value_or(bench::processors_allowed()),
                            {.on_progress = [&](std::size_t done, std::size_t total) { bar.show(done, total); },
                             .on_warnings =
                                 [&](const std::string& warnings) {
@@ -101,20 +68,6 @@ bench::Results measure(const Request& request, const std::vector<bench::NamedLau
 void save_baseline(const bench::Results& results, const std::string& path) {
     if (bench::failures(results).empty()) return write_file(path, bench::to_baseline_json(results));
     print_message(format_message({path}, "note", "the baseline is not written, since a run failed\n"));
-}
-
-/// A setting that a launch cannot take is a failure of that setting. A launch that can take none is bad input.
-bool has_unusable_launch(const bench::Results& results) {
-    std::map<std::string, bool> is_usable;
-    for (const bench::Result& result : results.results) is_usable[result.launch] |= result.run.failure_kind != "input";
-    return std::ranges::any_of(is_usable, [](const auto& launch) { return !launch.second; });
-}
-
-/// A shard may hold none but new launches. A whole run that matches nothing has the wrong file, and would always pass.
-bool compares_nothing(const bench::Results& results, const bench::Baseline& baseline) {
-    return results.shard.count == 1 && std::ranges::none_of(results.results, [&](const bench::Result& result) {
-               return result.baseline || baseline.contains(result.name());
-           });
 }
 
 }  // namespace
@@ -146,11 +99,11 @@ int benchmark(const Request& request) {
             format_message({*flags.baseline}, "error", runtime::printable(doubt) + "; save the baseline again\n"));
     }
     if (!doubts.empty()) return unusable_input;
-    if (baseline && compares_nothing(results, *baseline)) {
+    if (baseline && bench::compares_nothing(results, *baseline)) {
         print_message(format_message({*flags.baseline}, "error", "the baseline names none of these results\n"));
         return unusable_input;
     }
-    if (has_unusable_launch(results)) return unusable_input;
+    if (bench::has_unusable_launch(results)) return unusable_input;
     return failures.empty() && bench::regressions(results).empty() ? success : kernel_failed;
 }
 

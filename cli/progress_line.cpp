@@ -21,13 +21,26 @@ std::atomic<bool> interrupted = false;
 
 void note_interruption(int /*number*/) { interrupted = true; }
 
-}  // namespace
-
-/// A line that had wrapped could not be erased. So wrapping is off meanwhile, and the cursor is left where the echo of
-/// Ctrl-C has room.
+/// Writes over the terminal's current line. One that had wrapped could not be erased, so wrapping is off meanwhile. The
+/// cursor is left where the echo of Ctrl-C has room.
 void draw_line(std::string_view text) { print_message(fmt::format("\x1b[?7l\r{}\x1b[K\r\x1b[?7h", text)); }
 
 void erase_line() { print_message("\r\x1b[K"); }
+
+}  // namespace
+
+ProgressBar::ProgressBar() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+void ProgressBar::show(std::size_t done, std::size_t total) const {
+    if (!is_terminal_ || total == 0) return;
+    constexpr std::size_t width = 30;
+    const std::size_t full = done * width / total;
+    draw_line(fmt::format("{0:█<{1}}{0:░<{2}} {3}/{4} runs", "", full, width - full, done, total));
+}
+
+void ProgressBar::clear() const {
+    if (is_terminal_) erase_line();
+}
 
 ProgressLine::~ProgressLine() {
     if (next_shown_at_) std::signal(SIGINT, previous_action_);

@@ -8,9 +8,20 @@
 
 namespace qpulab::cli {
 
-/// Writes over the terminal's current line, through standard error. What does not fit is cut off.
-void draw_line(std::string_view text);
-void erase_line();
+/// Shows how many runs have ended, if standard error is a terminal.
+class ProgressBar {
+public:
+    ProgressBar();
+    ProgressBar(const ProgressBar&) = delete;
+    ProgressBar& operator=(const ProgressBar&) = delete;
+    ~ProgressBar() { clear(); }
+
+    void show(std::size_t done, std::size_t total) const;
+    void clear() const;
+
+private:
+    bool is_terminal_;
+};
 
 /// Watches long work: shows how far it has got, if standard error is a terminal and the command has taken more than a
 /// second, and catches Ctrl-C from the first news of it. Only one may exist at a time.

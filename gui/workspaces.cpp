@@ -33,7 +33,7 @@ Workspaces::Layout Workspaces::layout_for(Task task) {
             return {
                 Qt::Vertical,
                 {{330, {{{source}, 610}, {{assembly}, 600}, {{qpus, stops}, 380}}}, {480, {{{timeline, problems}}}}}};
-        case Task::registers:
+        case Task::live_ranges:
             return {Qt::Horizontal, {{440, {{{source}, 470}, {{values, problems}, 340}}}, {1160, {{{lives}}}}}};
         case Task::optimise:
             break;

@@ -32,7 +32,7 @@ enum class Dock : std::uint8_t {
 /// The window's docks, and an arrangement of them for each task. Each is remembered as the user leaves it.
 class Workspaces {
 public:
-    enum class Task : std::uint8_t { step, memory, timeline, registers, optimise };
+    enum class Task : std::uint8_t { step, memory, timeline, live_ranges, optimise };
     static constexpr std::array names{"Step", "Memory", "Timeline", "Live Ranges", "Optimise"};
 
     /// Without settings, nothing is remembered.

@@ -1,7 +1,5 @@
 #include "gui/model/selection.h"
 
-#include <numeric>
-
 namespace qpulab::gui {
 
 Selection::Selection(Project& project) : project_(project) {
@@ -26,10 +24,7 @@ void Selection::select(const debug::CodePlace& place, const QObject* origin) {
 void Selection::select_next_hottest() {
     const auto& survey = project_.findings().survey;
     if (!survey || survey->instructions.empty()) return;
-    std::vector<std::uint32_t> order(survey->instructions.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(),
-                             [&](std::uint32_t at) { return survey->instructions[at].clocks(); });
+    const std::vector<std::uint32_t> order = survey->hottest_first();
     heat_rank_ = cursor_ == debug::CodePlace(order[heat_rank_ % order.size()]) ? heat_rank_ + 1 : 0;
     select(order[heat_rank_ % order.size()]);
 }

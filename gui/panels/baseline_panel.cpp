@@ -161,7 +161,7 @@ void BaselinePanel::refresh() {
         if (!survey) continue;
         sum += survey->total;
         longest_total = std::max(longest_total, survey->total.clocks());
-        longest = std::max(longest, longest_instruction(*survey));
+        longest = std::max(longest, survey->longest_instruction());
     }
     for (std::size_t index = 0; index < both.size(); ++index) {
         const auto& [build, survey] = both.at(index);

@@ -18,24 +18,6 @@ constexpr int as_hex = 1;
 
 }  // namespace
 
-debug::MemoryPlace BuffersPanel::Scalars::place_of(std::size_t index) const {
-    const runtime::Component& component = components[index % components.size()];
-    const auto element = static_cast<std::uint32_t>(index / components.size());
-    return {buffer.name, element * buffer.element.size + component.offset, runtime::size_of(component.type)};
-}
-
-std::array<std::uint8_t, 8> BuffersPanel::Scalars::bytes_of(std::size_t index, const emulator::Machine& machine) const {
-    const runtime::Component& component = components[index % components.size()];
-    std::array<std::uint8_t, 8> bytes{};
-    machine.memory().read(buffer.start + index / components.size() * buffer.element.size + component.offset,
-                          std::as_writable_bytes(std::span(bytes).first(runtime::size_of(component.type))));
-    return bytes;
-}
-
-runtime::Number BuffersPanel::Scalars::value_of(std::size_t index, const emulator::Machine& machine) const {
-    return runtime::load_scalar(bytes_of(index, machine).data(), type_of(index));
-}
-
 BuffersPanel::BuffersPanel(Models& models) : debugger_(models.debugger), table_(new DataTable("buffer", debugger_)) {
     const auto start_afresh = [this] {
         scalars_ = {};
@@ -92,7 +74,7 @@ void BuffersPanel::list_buffers() {
 
 /// That of the range, where the buffer has a whole number of such rows.
 void BuffersPanel::guess_width() {
-    const std::size_t elements = scalars_.buffer.size / scalars_.buffer.element.size;
+    const std::size_t elements = scalars_.elements();
     const auto& launch = present_->build->launch;
     std::size_t width = form_->currentIndex() == 0 ? emulator::lane_count / std::bit_floor(scalars_.components.size())
                                                    : std::bit_ceil(static_cast<std::size_t>(std::sqrt(elements)));
@@ -120,9 +102,9 @@ void BuffersPanel::refresh() {
     const bool is_new = buffer.name != scalars_.buffer.name || buffer.size != scalars_.buffer.size;
     scalars_ = {buffer, runtime::components_of(buffer.element)};
     if (is_new) guess_width();
-    note_->setText(QString("%1 × %2, %3")
-                       .arg(with_commas(buffer.size / buffer.element.size), qt(buffer.element.name),
-                            qt(runtime::format_bytes(buffer.size))));
+    note_->setText(
+        QString("%1 × %2, %3")
+            .arg(with_commas(scalars_.elements()), qt(buffer.element.name), qt(runtime::format_bytes(buffer.size))));
     pages_->setCurrentIndex(form_->currentIndex());
     show_table();
     if (pages_->currentWidget() == picture_) show_picture();
@@ -154,7 +136,7 @@ void BuffersPanel::show_table() {
 /// A vector of three or four is a colour. Of any other element, the first scalar is drawn.
 void BuffersPanel::show_picture() {
     const std::size_t per_element = scalars_.components.size();
-    const std::size_t elements = scalars_.count() / per_element;
+    const std::size_t elements = scalars_.elements();
     if (elements > most_pixels)
         note_->setText(note_->text() + "; the first " + with_commas(most_pixels) + " are drawn");
     const bool is_colour =

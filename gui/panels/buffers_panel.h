@@ -7,6 +7,7 @@
 #include "gui/panels/data_table.h"
 #include "gui/widgets/panel.h"
 #include "gui/widgets/picture.h"
+#include "runtime/debug/buffer_scalars.h"
 
 namespace qpulab::gui {
 
@@ -16,20 +17,6 @@ public:
     explicit BuffersPanel(Models& models);
 
 private:
-    /// The buffer as a row of scalars, in some type.
-    struct Scalars {
-        debug::Buffer buffer;
-        std::vector<runtime::Component> components;
-
-        [[nodiscard]] std::size_t count() const { return buffer.size / buffer.element.size * components.size(); }
-        [[nodiscard]] isa::ScalarType type_of(std::size_t index) const {
-            return components[index % components.size()].type;
-        }
-        [[nodiscard]] debug::MemoryPlace place_of(std::size_t index) const;
-        [[nodiscard]] std::array<std::uint8_t, 8> bytes_of(std::size_t index, const emulator::Machine& machine) const;
-        [[nodiscard]] runtime::Number value_of(std::size_t index, const emulator::Machine& machine) const;
-    };
-
     void refresh() override;
     void list_buffers();
     void guess_width();
@@ -49,7 +36,7 @@ private:
     QSpinBox* width_ = new QSpinBox;
     QLabel* note_ = make_note();
     std::shared_ptr<const Present> present_;
-    Scalars scalars_;
+    debug::BufferScalars scalars_;
 };
 
 }  // namespace qpulab::gui

@@ -69,7 +69,7 @@ DiffPanel::DiffPanel(Models& models) : models_(models), view_(new View) {
     add(legend);
     add(splitter, 1);
     remarks_->set_widths({26});
-    remarks_->on_chosen = [this](int row, int) {
+    remarks_->on_chosen = [this](int row) {
         const SourcePosition& position = effect()->remarks.at(row).position;
         if (position.line != 0)
             models_.selection.select(debug::FileLine{debug::canonical_name(position.file), position.line});

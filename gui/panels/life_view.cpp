@@ -6,6 +6,7 @@
 #include "gui/panels/listing_view.h"
 #include "gui/widgets/painting.h"
 #include "gui/widgets/theme.h"
+#include "runtime/report/text.h"
 
 namespace qpulab::gui {
 namespace {
@@ -41,7 +42,7 @@ void draw_life_mark(QPainter& painter, QPointF at, MarkKind kind) {
 QString describe(const Life& life, const debug::LifeChart& chart) {
     QString text = qt(life.name()) + (life.variables.empty() ? "" : " (" + qt(life.variables) + ')');
     if (const std::string places = chart.places_of(life); !places.empty()) text += " in " + qt(places);
-    text += QString(": live for %1 instructions").arg(life.length());
+    text += ": live for " + qt(runtime::count_of(life.length(), "instruction"));
     if (life.length_for_masks() != 0) text += QString(", %1 of them only for lane masks").arg(life.length_for_masks());
     return text;
 }

@@ -3,15 +3,9 @@
 #include "gui/model/text.h"
 #include "gui/widgets/painting.h"
 #include "gui/widgets/theme.h"
-#include "runtime/debug/triggers.h"
+#include "runtime/debug/stops.h"
 
 namespace qpulab::gui {
-
-debug::Cycle longest_instruction(const debug::Survey& survey) {
-    debug::Cycle longest = 0;
-    for (const profile::Cost& cost : survey.instructions) longest = std::max(longest, cost.clocks());
-    return longest;
-}
 
 QString text_of(const debug::Row& row, std::uint32_t instruction) {
     const bool has_name = !row.label.empty() && qt(row.label) != "L" + address_of(instruction);
@@ -21,7 +15,7 @@ QString text_of(const debug::Row& row, std::uint32_t instruction) {
 void ListingView::show_code(const Project::Measured& code, std::optional<debug::Cycle> longest) {
     code_ = code;
     if (!code.build) return set_shape(0, 0, 0);
-    longest_ = longest.value_or(code.survey ? longest_instruction(*code.survey) : 0);
+    longest_ = longest.value_or(code.survey ? code.survey->longest_instruction() : 0);
     const std::vector<debug::Row>& rows = code.build->code.rows();
     std::size_t widest = 0;
     for (const debug::Row& row : rows) widest = std::max(widest, row.text.size() + row.label.size());

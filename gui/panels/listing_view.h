@@ -31,8 +31,6 @@ private:
     std::array<int, column_count + 1> edges_{};
 };
 
-[[nodiscard]] debug::Cycle longest_instruction(const debug::Survey& survey);
-
 /// With its label in front, unless that only repeats its address.
 [[nodiscard]] QString text_of(const debug::Row& row, std::uint32_t instruction);
 

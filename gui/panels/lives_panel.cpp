@@ -18,7 +18,7 @@ LivesPanel::LivesPanel(Models& models)
     values_->set_widths({7, 10, 15, 5, 6});
     overview_->on_clicked = [this](int row) { choose_row(row); };
     view_->on_chosen = [this](int row, const Life* life) { life != nullptr ? choose_life(*life) : choose_row(row); };
-    values_->on_chosen = [this](int row, int) {
+    values_->on_chosen = [this](int row) {
         const Life& life = *listed_.at(row);
         if (view_->current_row() < 0) view_->reveal(static_cast<int>(std::max(life.segments.front().begin, 1U) - 1));
         choose_life(life);

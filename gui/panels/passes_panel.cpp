@@ -14,7 +14,7 @@ PassesPanel::PassesPanel(Models& models, std::function<void(std::size_t)> on_cho
     add_bar({make_note("A tick recompiles and runs again."), reset_});
     add(table_, 1);
     table_->set_widths({23, 12});
-    table_->on_chosen = [on_chosen = std::move(on_chosen)](int row, int) { on_chosen(row); };
+    table_->on_chosen = [on_chosen = std::move(on_chosen)](int row) { on_chosen(row); };
     table_->on_ticked = [this](int row, bool is_on) {
         debug::Request request = *project_.request();
         request.switch_pass(std::string(project_.build()->passes.at(row).description.name), is_on);

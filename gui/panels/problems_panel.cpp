@@ -47,7 +47,7 @@ ProblemsPanel::ProblemsPanel(Models& models, std::function<void(const SourcePosi
     table_->setWordWrap(true);
     table_->verticalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     connect(table_->horizontalHeader(), &QHeaderView::sectionResized, table_, &QTableView::resizeRowsToContents);
-    table_->on_chosen = [this, go_to_source = std::move(go_to_source)](int row, int) {
+    table_->on_chosen = [this, go_to_source = std::move(go_to_source)](int row) {
         const std::vector<debug::Message>& messages = models_.project.messages();
         if (row < std::ssize(messages)) return go_to_source(messages[row].position);
         const runtime::Diagnostic found = diagnostics().at(row - messages.size());

@@ -44,7 +44,7 @@ QpusPanel::QpusPanel(Models& models) : debugger_(models.debugger) {
     add(table_);
     table_->set_widths({4, 17, 5, 4});
     table_->setSelectionMode(QAbstractItemView::NoSelection);
-    table_->on_chosen = [this](int row, int) { debugger_.set_focus(row); };
+    table_->on_chosen = [this](int row) { debugger_.set_focus(row); };
     refresh_on(debugger_, &Debugger::moved);
 }
 

@@ -14,28 +14,17 @@ QString flags_of(const emulator::QpuView& qpu, int lane) {
     return QString("%1 %2 %3").arg(letter(qpu.negative, 'N'), letter(qpu.zero, 'Z'), letter(qpu.carry, 'C'));
 }
 
-std::vector<isa::Storage> registers_of(const isa::Variant& variant, bool wants_all) {
-    profile::RegisterSet used;
-    for (const std::uint64_t word : variant.code) {
-        const auto [read, written] = profile::registers_used(isa::decode(word));
-        used |= read | written;
-    }
+std::vector<isa::Storage> registers_of(const debug::CodeMap& code, bool wants_all) {
     std::vector<isa::Storage> registers;
     for (unsigned number = 0; number < profile::register_count; ++number) {
-        if (wants_all || used[number]) registers.push_back(profile::register_numbered(number));
+        if (wants_all || code.registers_used()[number]) registers.push_back(profile::register_numbered(number));
     }
     return registers;
 }
 
 /// `ra3  sum`.
 QStringList names_of(const std::vector<isa::Storage>& registers, const debug::Frame& frame) {
-    std::map<isa::Storage, std::string> holders;
-    for (const isa::Variable* variable : frame.variables()) {
-        for (const isa::Variable::Piece& piece : variable->pieces) {
-            const auto [begin, end, storage] = piece.residence;
-            if (*frame.instruction() >= begin && *frame.instruction() < end) holders[storage] = variable->name;
-        }
-    }
+    std::map<isa::Storage, std::string> holders = frame.variables_by_storage();
     QStringList names{"flags"};
     for (const isa::Storage& storage : registers)
         names << qt(profile::name_of(storage)).leftJustified(5) + qt(holders[storage]);
@@ -65,7 +54,7 @@ void RegistersPanel::refresh() {
     const auto& present = debugger_.present();
     if (!present) return table_->show_nothing("Nothing is loaded.");
     const debug::Frame frame = present->frame(debugger_.focus());
-    registers_ = registers_of(present->build->variant, shows_all_->isChecked());
+    registers_ = registers_of(present->build->code, shows_all_->isChecked());
     note_->setText(QString("QPU %1, by lane. What the last move changed is in bold; lanes that are masked off are dim.")
                        .arg(debugger_.focus()));
 

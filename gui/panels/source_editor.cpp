@@ -45,10 +45,8 @@ private:
 
     void paint(QPainter& painter) override {
         painter.fillRect(rect(), colours().margin);
-        debug::Cycle longest = 0;
-        if (const auto& survey = editor_.models_.project.findings().survey) {
-            for (const auto& [line, cost] : survey->lines) longest = std::max(longest, cost.clocks());
-        }
+        const auto& survey = editor_.models_.project.findings().survey;
+        const debug::Cycle longest = survey ? survey->longest_line() : 0;
         for (QTextBlock block = editor_.firstVisibleBlock(); block.isValid(); block = block.next()) {
             const QRect text = editor_.box_of(block).toRect();
             if (text.top() > height()) break;

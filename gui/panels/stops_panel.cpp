@@ -19,7 +19,7 @@ StopsPanel::StopsPanel(Models& models) : debugger_(models.debugger) {
     table_->set_widths({21});
     table_->set_placeholder("Click beside a line or an instruction to set a breakpoint.");
     table_->on_ticked = [this](int row, bool is_ticked) { change(row, is_ticked); };
-    table_->on_chosen = [this, &models](int row, int) {
+    table_->on_chosen = [this, &models](int row) {
         if (row < std::ssize(debugger_.breakpoints())) models.selection.select(debugger_.breakpoints()[row].place);
     };
     connect(table_, &QTableView::doubleClicked, this, &StopsPanel::edit_current);

@@ -5,7 +5,7 @@
 #include "emulator/inspection.h"
 #include "gui/model/text.h"
 #include "gui/widgets/theme.h"
-#include "runtime/debug/caches.h"
+#include "runtime/debug/units.h"
 
 namespace qpulab::gui {
 namespace {
@@ -41,7 +41,7 @@ CellRows transfer_rows(const emulator::Machine& machine) {
         const QString place =
             region == nullptr
                 ? hex(transfer.address(0), 8)
-                : QString("%1 + %2").arg(qt(region->name)).arg(emulator::physical(transfer.address(0)) - region->start);
+                : qt(region->name) + " + " + QString::number(emulator::physical(transfer.address(0)) - region->start);
         rows.push_back({{.text = loads ? "load" : "store",
                          .swatch = colour_of(loads ? emulator::Stall::dma_load : emulator::Stall::dma_store)},
                         number_cell(QString::number(site.qpu)),

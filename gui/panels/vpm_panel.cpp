@@ -2,23 +2,11 @@
 
 #include <QHeaderView>
 
+#include "gui/model/text.h"
 #include "gui/widgets/theme.h"
+#include "runtime/debug/units.h"
 
 namespace qpulab::gui {
-namespace {
-
-/// As the launch contract shares the rows out.
-QString owner_of(const debug::Build& build, std::uint32_t row) {
-    if (!build.launch || !build.launch->dispatch.plan || build.variant.vc4c) return {};
-    const runtime::Plan& plan = *build.launch->dispatch.plan;
-    const std::uint32_t own_rows = plan.programs() * plan.vpm_rows;
-    if (row < own_rows) return QString("QPU %1").arg(row / plan.vpm_rows);
-    if (row < own_rows + plan.teams * plan.local_rows)
-        return QString("local %1").arg((row - own_rows) / plan.local_rows);
-    return row >= isa::vpm_rows - build.variant.shared_vpm_rows ? "mutex" : "";
-}
-
-}  // namespace
 
 VpmPanel::VpmPanel(Models& models)
     : debugger_(models.debugger),
@@ -44,7 +32,8 @@ void VpmPanel::refresh() {
         return word_cell(word, *format_).changed_if(word != previous->machine().vpm()[row][column]);
     };
     table_->show_contents({lane_numbers(), isa::vpm_rows, cell, [present](int row) {
-                               return QString("%1 %2").arg(row, 2).arg(owner_of(*present->build, row));
+                               return QString("%1 %2").arg(row, 2).arg(
+                                   qt(debug::owner_of_vpm_row(*present->build, row)));
                            }});
 }
 

@@ -81,7 +81,7 @@ WaitsPanel::WaitsPanel(Models& models) : debugger_(models.debugger), graph_(new 
     add(splitter);
     table_->set_widths({24});
     table_->set_placeholder("No QPU is waiting for another.");
-    table_->on_chosen = [this](int row, int) { debugger_.set_focus(graph_->waits.at(row).qpu); };
+    table_->on_chosen = [this](int row) { debugger_.set_focus(graph_->waits.at(row).qpu); };
     refresh_on(debugger_, &Debugger::moved);
 }
 

@@ -1,6 +1,7 @@
 #include "gui/panels/worth_panel.h"
 
 #include "gui/model/text.h"
+#include "gui/widgets/legend.h"
 #include "gui/widgets/painting.h"
 #include "gui/widgets/row_view.h"
 #include "gui/widgets/theme.h"

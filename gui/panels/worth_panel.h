@@ -1,7 +1,6 @@
 #pragma once
 
 #include "gui/model/models.h"
-#include "gui/widgets/legend.h"
 #include "gui/widgets/panel.h"
 
 namespace qpulab::gui {

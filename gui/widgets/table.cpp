@@ -123,7 +123,7 @@ Table::Table(const QString& name) : model_(new Model(*this)) {
     verticalHeader()->setDefaultSectionSize(row_height() + 1);
     verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     connect(this, &QTableView::clicked, this, [this](const QModelIndex& at) {
-        if (on_chosen) on_chosen(at.row(), at.column());
+        if (on_chosen) on_chosen(at.row());
     });
 }
 
@@ -172,7 +172,7 @@ void Table::paintEvent(QPaintEvent* event) {
 void Table::keyPressEvent(QKeyEvent* event) {
     const QModelIndex before = currentIndex();
     QTableView::keyPressEvent(event);
-    if (on_chosen && currentIndex() != before) on_chosen(currentIndex().row(), currentIndex().column());
+    if (on_chosen && currentIndex() != before) on_chosen(currentIndex().row());
 }
 
 }  // namespace qpulab::gui

@@ -43,8 +43,8 @@ public:
     void set_widths(const std::vector<int>& widths);
 
     std::function<void(int row, bool is_ticked)> on_ticked;
-    /// The user has made a cell the current one, or clicked on it again.
-    std::function<void(int row, int column)> on_chosen;
+    /// The user has made a cell of this row the current one, or clicked on it again.
+    std::function<void(int row)> on_chosen;
 
 protected:
     void paintEvent(QPaintEvent* event) override;

@@ -84,4 +84,10 @@ std::vector<std::string> compare(Results& results, const std::vector<NamedLaunch
     return doubts_about(unmatched, unclaimed, !launches.empty());
 }
 
+bool compares_nothing(const Results& results, const Baseline& baseline) {
+    return results.shard.count == 1 && std::ranges::none_of(results.results, [&](const Result& result) {
+               return result.baseline || baseline.contains(result.name());
+           });
+}
+
 }  // namespace qpulab::bench

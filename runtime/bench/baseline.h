@@ -24,4 +24,7 @@ inline constexpr double default_threshold = 1;
 [[nodiscard]] std::vector<std::string> compare(Results& results, const std::vector<NamedLaunch>& launches,
                                                const Baseline& baseline, double threshold);
 
+/// A shard may hold none but new launches. A whole run that matches nothing has the wrong file, and would always pass.
+[[nodiscard]] bool compares_nothing(const Results& results, const Baseline& baseline);
+
 }  // namespace qpulab::bench

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <functional>
@@ -7,6 +9,12 @@
 #include <vector>
 
 namespace qpulab::bench {
+
+/// A cluster's scheduler gives a job fewer than the machine has.
+[[nodiscard]] inline unsigned processors_allowed() {
+    cpu_set_t set;
+    return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
+}
 
 /// Calls `work` with each number below `count`, on at most `jobs` threads, and throws what any call throws.
 inline void in_parallel(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& work) {

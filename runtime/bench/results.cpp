@@ -72,6 +72,12 @@ std::vector<const Result*> regressions(const Results& results) {
     return found;
 }
 
+bool has_unusable_launch(const Results& results) {
+    std::map<std::string, bool> is_usable;
+    for (const Result& result : results.results) is_usable[result.launch] |= result.run.failure_kind != "input";
+    return std::ranges::any_of(is_usable, [](const auto& launch) { return !launch.second; });
+}
+
 std::vector<SweptLaunch> swept_launches(const Results& results) {
     std::vector<SweptLaunch> launches;
     for (const Result& result : results.results) {

@@ -95,6 +95,9 @@ struct Failure {
 [[nodiscard]] std::vector<Failure> failures(const Results& results);
 [[nodiscard]] std::vector<const Result*> regressions(const Results& results);
 
+/// A setting that a launch cannot take is a failure of that setting. A launch that can take none is bad input.
+[[nodiscard]] bool has_unusable_launch(const Results& results);
+
 /// The results of one swept launch.
 struct SweptLaunch {
     std::string launch;

@@ -3,8 +3,8 @@ find_package(Threads REQUIRED)
 qpulab_library(debug
     SOURCES
         activity.cpp
+        buffer_scalars.cpp
         build.cpp
-        caches.cpp
         code_map.cpp
         condition.cpp
         diff.cpp
@@ -16,8 +16,10 @@ qpulab_library(debug
         playback.cpp
         request.cpp
         session.cpp
+        stops.cpp
         survey.cpp
         triggers.cpp
+        units.cpp
         waits.cpp
         worker.cpp
     USES qpulab_profile Threads::Threads)

@@ -87,6 +87,11 @@ std::optional<FileLine> Build::line_at(Address pc) const {
     return instruction ? code.line_of(*instruction) : std::nullopt;
 }
 
+const Buffer* Build::buffer_named(const std::string& wanted) const {
+    const auto found = std::ranges::find(buffers, wanted, &Buffer::name);
+    return found == buffers.end() ? nullptr : &*found;
+}
+
 runtime::Report Build::report_at(const Playback& moment) const {
     runtime::Report report = runtime::make_report(moment.machine(), variant, code_address);
     for (runtime::Diagnostic& diagnostic : report.diagnostics) diagnostic.cycle = moment.since_start(diagnostic.cycle);

@@ -43,6 +43,8 @@ struct Build {
 
     [[nodiscard]] std::optional<std::uint32_t> instruction_at(Address pc) const;
     [[nodiscard]] std::optional<FileLine> line_at(Address pc) const;
+    /// Null if there is none.
+    [[nodiscard]] const Buffer* buffer_named(const std::string& wanted) const;
 
     /// What the launch has done up to a moment. Its diagnostics count time from the start of the launch.
     [[nodiscard]] runtime::Report report_at(const Playback& moment) const;

@@ -79,6 +79,7 @@ CodeMap::CodeMap(const isa::Variant& variant)
       has_work_items_(rows_.size()),
       beginnings_(rows_.size()) {
     for (const std::string& file : variant.debug.files) files_.push_back(canonical_name(file));
+    for (const auto& [read, written] : profile::registers_used(variant.code)) registers_used_ |= read | written;
     for (const auto* counts : {&variant.debug.tiles_left, &variant.debug.tiles_after}) {
         for (const isa::Residence& count : *counts) {
             std::fill(has_work_items_.begin() + count.begin, has_work_items_.begin() + count.end, true);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "isa/program.h"
+#include "runtime/profile/register_use.h"
 
 namespace qpulab::debug {
 
@@ -38,6 +39,9 @@ public:
     [[nodiscard]] std::optional<FileLine> line_of(std::uint32_t instruction) const;
     [[nodiscard]] std::optional<FileLine> resolve(const isa::SourceLine& line) const;
 
+    /// Those that any instruction reads or writes.
+    [[nodiscard]] const profile::RegisterSet& registers_used() const { return registers_used_; }
+
     /// For each instruction, whether a line begins there.
     [[nodiscard]] const std::vector<bool>& beginnings() const { return beginnings_; }
 
@@ -58,6 +62,7 @@ private:
     std::vector<bool> is_borrowed_;
     std::vector<bool> has_work_items_;
     std::vector<bool> beginnings_;
+    profile::RegisterSet registers_used_;
 };
 
 /// The one spelling of a path by which files are told apart.

@@ -67,6 +67,16 @@ std::vector<const Variable*> Frame::variables() const {
     return shown;
 }
 
+std::map<Storage, std::string> Frame::variables_by_storage() const {
+    std::map<Storage, std::string> names;
+    for (const Variable* variable : variables()) {
+        for (const Variable::Piece& piece : variable->pieces) {
+            if (covers(piece, *instruction_, std::nullopt)) names[piece.residence.storage] = variable->name;
+        }
+    }
+    return names;
+}
+
 const Variable::Piece* Frame::piece_with(const Variable& variable, std::uint32_t offset) const {
     const auto found = std::ranges::find_if(variable.pieces, [&](const Variable::Piece& piece) {
         return instruction_ && covers(piece, *instruction_, offset);

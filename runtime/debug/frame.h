@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,6 +35,8 @@ public:
 
     /// The variables that can be read here, and those of the kernel itself that cannot. Its parameters come last.
     [[nodiscard]] std::vector<const isa::Variable*> variables() const;
+    /// The name of the variable that each register or spill slot now holds a piece of.
+    [[nodiscard]] std::map<isa::Storage, std::string> variables_by_storage() const;
     [[nodiscard]] LaneValues read(const isa::Variable& variable, const runtime::Component& component) const;
     /// Where the component's first byte is kept now, unless the variable has a home in memory.
     [[nodiscard]] std::optional<isa::Storage> storage_of(const isa::Variable& variable,

@@ -68,4 +68,11 @@ struct Stop {
     std::optional<runtime::Diagnostic> diagnostic;
 };
 
+struct Build;
+
+/// `lane 5 of ra3 of QPU 2`, `steps[17]`.
+[[nodiscard]] std::string describe(const DataPlace& place, const Build& build);
+/// `mandelbrot.cl:14`, `address 01a8`.
+[[nodiscard]] std::string describe(const CodePlace& place);
+
 }  // namespace qpulab::debug

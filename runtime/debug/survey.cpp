@@ -1,5 +1,8 @@
 #include "runtime/debug/survey.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include "support/error.h"
 
 namespace qpulab::debug {
@@ -27,6 +30,25 @@ runtime::Report final_report(const Build& build, const Playback& end, const std:
 }
 
 }  // namespace
+
+Cycle Survey::longest_instruction() const {
+    Cycle longest = 0;
+    for (const profile::Cost& cost : instructions) longest = std::max(longest, cost.clocks());
+    return longest;
+}
+
+Cycle Survey::longest_line() const {
+    Cycle longest = 0;
+    for (const auto& [line, cost] : lines) longest = std::max(longest, cost.clocks());
+    return longest;
+}
+
+std::vector<std::uint32_t> Survey::hottest_first() const {
+    std::vector<std::uint32_t> order(instructions.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t at) { return instructions[at].clocks(); });
+    return order;
+}
 
 std::optional<Survey> survey(const Build& build, History& history, const std::stop_token& token,
                              const std::function<bool(Cycle)>& goes_on) {

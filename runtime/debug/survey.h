@@ -16,11 +16,17 @@
 namespace qpulab::debug {
 
 struct Survey {
-    runtime::Report report;  ///< As `qpulab run` gives it.
+    runtime::Report report;  ///< As `qpulab run` gives it, but for the share of lanes in the mask.
     bool is_whole = true;
     profile::Cost total;
     std::vector<profile::Cost> instructions;
     std::map<FileLine, profile::Cost> lines;
+
+    /// The most clocks that any one took.
+    [[nodiscard]] Cycle longest_instruction() const;
+    [[nodiscard]] Cycle longest_line() const;
+    /// The numbers of the instructions, from that which took the most clocks.
+    [[nodiscard]] std::vector<std::uint32_t> hottest_first() const;
 };
 
 /// Nothing, if it is interrupted. It leaves snapshots of the whole launch in `history`.

@@ -14,11 +14,6 @@ namespace {
 using emulator::Direction;
 using emulator::Site;
 
-const Buffer* buffer_of(const MemoryPlace& place, const Build& build) {
-    const auto found = std::ranges::find(build.buffers, place.buffer, &Buffer::name);
-    return found == build.buffers.end() ? nullptr : &*found;
-}
-
 bool writes(const isa::Instruction& instruction, const emulator::Registers& registers, const RegisterPlace& place) {
     const unsigned number = profile::register_number(place.storage).value();
     if (number == profile::r4_number && isa::loads_r4(instruction)) return true;
@@ -80,7 +75,7 @@ public:
             });
         }
         fire_for_writes<MemoryPlace>(site, [&](const MemoryPlace& place) {
-            const Address first = buffer_of(place, build_)->start + place.offset;
+            const Address first = build_.buffer_named(place.buffer)->start + place.offset;
             return in_any_row([&](unsigned row) {
                 const Address start = emulator::physical(transfer.address(row));
                 return start < first + place.size && first < start + transfer.row_bytes();
@@ -126,40 +121,7 @@ std::vector<std::uint32_t> instructions_for(const CodePlace& place, const Condit
     return found;
 }
 
-std::string describe_memory(const MemoryPlace& place, const Build& build) {
-    const Buffer* buffer = buffer_of(place, build);
-    const std::uint32_t stride = buffer == nullptr ? 0 : buffer->element.size;
-    if (stride != 0 && place.offset == 0 && place.size == buffer->size) return place.buffer;
-    if (stride != 0 && place.offset % stride + place.size <= stride) {
-        std::string element = fmt::format("{}[{}]", place.buffer, place.offset / stride);
-        if (place.size == stride) return element;
-        for (const auto& [offset, type, path] : runtime::components_of(buffer->element)) {
-            if (offset == place.offset % stride && runtime::size_of(type) == place.size) return element + path;
-        }
-    }
-    return fmt::format("bytes {} to {} of {}", place.offset, place.offset + place.size - 1, place.buffer);
-}
-
 }  // namespace
-
-std::string describe(const DataPlace& place, const Build& build) {
-    if (const auto* held = std::get_if<RegisterPlace>(&place)) {
-        return fmt::format("{}{}{} of QPU {}", held->variable.empty() ? "" : held->variable + " in ",
-                           held->lane ? fmt::format("lane {} of ", *held->lane) : "", profile::name_of(held->storage),
-                           held->qpu);
-    }
-    if (const auto* word = std::get_if<VpmPlace>(&place)) {
-        return fmt::format("{}VPM row {}", word->column ? fmt::format("column {} of ", *word->column) : "", word->row);
-    }
-    return describe_memory(std::get<MemoryPlace>(place), build);
-}
-
-std::string describe(const CodePlace& place) {
-    if (const auto* line = std::get_if<FileLine>(&place)) {
-        return fmt::format("{}:{}", std::filesystem::path(line->file).filename().string(), line->line);
-    }
-    return fmt::format("address {:04x}", std::get<std::uint32_t>(place) * isa::instruction_bytes);
-}
 
 Trigger trigger_for(const Breakpoint& breakpoint, const Build& build) {
     Trigger trigger{.reason = Stop::Reason::breakpoint,
@@ -182,7 +144,8 @@ Trigger trigger_for(const DataPlace& place, const Build& build) {
         if (trigger.wants_active_lane && held->lane)
             trigger.condition.emplace(fmt::format("$lane == {}", *held->lane), build);
     }
-    if (const auto* bytes = std::get_if<MemoryPlace>(&place); bytes != nullptr && buffer_of(*bytes, build) == nullptr) {
+    if (const auto* bytes = std::get_if<MemoryPlace>(&place);
+        bytes != nullptr && build.buffer_named(bytes->buffer) == nullptr) {
         throw InputError(fmt::format("the launch has no buffer '{}'", bytes->buffer));
     }
     return trigger;

@@ -41,11 +41,6 @@ struct Event {
 [[nodiscard]] Trigger trigger_for(const Breakpoint& breakpoint, const Build& build);
 [[nodiscard]] Trigger trigger_for(const DataPlace& place, const Build& build);
 
-/// `ra3 of QPU 2, lane 5`, `steps[17]`.
-[[nodiscard]] std::string describe(const DataPlace& place, const Build& build);
-/// `mandelbrot.cl:14`, `instruction 01a8`.
-[[nodiscard]] std::string describe(const CodePlace& place);
-
 /// Advances the playback, and lists what fired on the way, with no regard to conditions.
 [[nodiscard]] std::vector<Event> collect_events(Playback& playback, Cycle until, const std::vector<Trigger>& triggers,
                                                 const Build& build);

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "emulator/inspection.h"
-#include "runtime/debug/triggers.h"
+#include "runtime/debug/stops.h"
 #include "runtime/report/text.h"
 
 namespace qpulab::debug {
