@@ -11,27 +11,18 @@
 #include "gui/widgets/panel.h"
 #include "gui/widgets/theme.h"
 #include "runtime/launch/arguments.h"
-#include "support/file_names.h"
 #include "support/files.h"
 
 namespace qpulab::gui {
 
-LaunchDialog::Reading LaunchDialog::read(const std::filesystem::path& source, const std::string& options) {
-    try {
-        return {options, runtime::read_kernels(source, options)};
-    } catch (const std::exception& error) {
-        return {options, {}, reason_of(error)};
-    }
-}
-
-LaunchDialog::LaunchDialog(QWidget* parent, std::filesystem::path source, Reading reading)
-    : QDialog(parent), source_(std::move(source)), fault_(make_note()) {
-    setWindowTitle("New Launch of " + file_name(source_));
+LaunchDialog::LaunchDialog(QWidget* parent, debug::Drafter drafter)
+    : QDialog(parent), drafter_(std::move(drafter)), fault_(make_note()) {
+    setWindowTitle("New Launch of " + file_name(drafter_.source()));
     kernel_ = make_choice("Kernel", {}, [this] { fill_form(); });
     options_->setObjectName("Build options");
     options_->setPlaceholderText("As in -DN=4");
     connect(options_, &QLineEdit::editingFinished, this, &LaunchDialog::apply_options);
-    name_->setText(qt(source_.stem().string()) + ".toml");
+    name_->setText(qt(drafter_.source().stem().string()) + ".toml");
     preview_->setReadOnly(true);
     preview_->setFont(code_font());
     preview_->setLineWrapMode(QPlainTextEdit::NoWrap);
@@ -58,47 +49,45 @@ LaunchDialog::LaunchDialog(QWidget* parent, std::filesystem::path source, Readin
     column->addWidget(fault_);
     column->addWidget(buttons);
     resize(code_width(104), 42 * row_height());
-    take(std::move(reading));
+    list_kernels();
 }
 
-void LaunchDialog::take(Reading reading) {
-    reading_ = std::move(reading);
-    options_->setText(qt(reading_.options));
+void LaunchDialog::list_kernels() {
+    options_->setText(qt(drafter_.options()));
     kernel_->clear();
-    for (const isa::Kernel& kernel : reading_.kernels) kernel_->addItem(qt(kernel.name));
+    for (const isa::Kernel& kernel : drafter_.kernels()) kernel_->addItem(qt(kernel.name));
     fill_form();
 }
 
 bool LaunchDialog::apply_options() {
     const std::string options = options_->text().trimmed().toStdString();
-    if (options == reading_.options) return false;
-    Reading reading = read(source_, options);
+    if (options == drafter_.options()) return false;
+    const debug::Drafter before = std::exchange(drafter_, {drafter_.source(), options});
     // What has been filled in is kept, if it still fits.
     const auto signature = [](const isa::Kernel& kernel) { return std::tie(kernel.name, kernel.parameters); };
-    const bool still_fits =
-        !reading.kernels.empty() && std::ranges::equal(reading.kernels, reading_.kernels, {}, signature, signature);
-    if (!still_fits) {
-        take(std::move(reading));
+    if (drafter_.kernels().empty() ||
+        !std::ranges::equal(drafter_.kernels(), before.kernels(), {}, signature, signature)) {
+        list_kernels();
         return true;
     }
-    reading_ = std::move(reading);
     draft_.options = options;
     update_preview();
     return false;
 }
 
-std::filesystem::path LaunchDialog::launch_path() const { return source_.parent_path() / name_->text().toStdString(); }
+std::filesystem::path LaunchDialog::launch_path() const {
+    return drafter_.source().parent_path() / name_->text().toStdString();
+}
 
 void LaunchDialog::fill_form() {
     constexpr int lasting_rows = 3;
     while (form_->rowCount() > lasting_rows) form_->removeRow(lasting_rows);
-    if (reading_.kernels.empty()) {
+    if (drafter_.kernels().empty()) {
         preview_->clear();
-        return fault_->setText("It does not build: " + reading_.fault +
+        return fault_->setText("It does not build: " + qt(drafter_.fault()) +
                                ". Give the options that it needs, or cancel to edit it.");
     }
-    draft_ = runtime::draft_launch(reading_.kernels.at(kernel_->currentIndex()), source_.filename());
-    draft_.options = reading_.options;
+    draft_ = drafter_.guess(kernel_->currentIndex());
     if (draft_.global.empty()) {
         add_field("Programs", draft_.qpus, "1 to 12");
         add_field("Uniforms", draft_.uniforms, "Numbers, and in quotes $index, $count or a buffer's name");
@@ -117,6 +106,13 @@ void LaunchDialog::fill_form() {
     update_preview();
 }
 
+/// The label comes from the user's program, and must not be taken for markup.
+void LaunchDialog::add_row(const QString& label, QLayout* fields) {
+    auto* name = new QLabel(label);
+    name->setTextFormat(Qt::PlainText);
+    form_->addRow(name, fields);
+}
+
 void LaunchDialog::add_field(const QString& label, std::string& text, const QString& hint) {
     auto* field = new QLineEdit(qt(text));
     field->setObjectName(label);
@@ -126,7 +122,9 @@ void LaunchDialog::add_field(const QString& label, std::string& text, const QStr
         text = typed.trimmed().toStdString();
         update_preview();
     });
-    form_->addRow(label, field);
+    auto* row = new QHBoxLayout;
+    row->addWidget(field);
+    add_row(label, row);
 }
 
 void LaunchDialog::add_buffer(runtime::Draft::Argument& argument, const QString& label) {
@@ -141,14 +139,14 @@ void LaunchDialog::add_buffer(runtime::Draft::Argument& argument, const QString&
     });
     auto* row = new QHBoxLayout;
     row->addWidget(count, 1);
-    form_->addRow(label, row);
+    add_row(label, row);
     if (buffer.is_local) return;
 
     auto* contents = new QComboBox;
     contents->addItems({"random", "zero", "iota", "from a file…"});
     contents->setCurrentText(qt(buffer.fill));
     connect(contents, &QComboBox::activated, this, [this, &buffer, contents, count](int index) {
-        const QDir folder(qt(std::filesystem::absolute(source_).parent_path().string()));
+        const QDir folder(qt(std::filesystem::absolute(drafter_.source()).parent_path().string()));
         const QString file = index + 1 == contents->count()
                                  ? QFileDialog::getOpenFileName(this, "NumPy Array or Raw Bytes", folder.path())
                                  : "";
@@ -166,23 +164,10 @@ void LaunchDialog::update_preview() {
     fault_->clear();
 }
 
-void LaunchDialog::check() const {
-    const runtime::LaunchFile file = runtime::parse_launch_file(runtime::to_launch_file(draft_), launch_path());
-    if (extension_of(launch_path()) != ".toml") throw InputError("the name of a launch file ends in .toml");
-    if (!draft_.qpus.empty() || !draft_.uniforms.empty()) {
-        (void)runtime::read_assembly_arguments(file, file.qpus.value_or(1));
-        return;
-    }
-    const isa::Kernel& kernel = reading_.kernels.at(kernel_->currentIndex());
-    if (!file.range) throw InputError("give a global size");
-    if (const auto fault = runtime::launch_fault(kernel, *file.range, {}, runtime::max_qpus)) throw InputError(*fault);
-    (void)runtime::read_arguments(file, kernel);
-}
-
 void LaunchDialog::accept() {
-    if (apply_options() || reading_.kernels.empty()) return;
+    if (apply_options() || drafter_.kernels().empty()) return;
     try {
-        check();
+        drafter_.check(kernel_->currentIndex(), draft_, launch_path());
         std::error_code ignored;
         if (std::filesystem::exists(launch_path(), ignored) &&
             QMessageBox::question(this, "qpulab", "There is a file of that name already. Replace it?",

@@ -249,18 +249,23 @@ void MainWindow::open(const debug::Request& request) {
 
 /// A program that does not compile can be opened all the same, so that its errors can be seen and mended.
 void MainWindow::ask_for_launch(const std::filesystem::path& source, bool is_being_mended) {
-    const auto ask = [this, source, is_being_mended](const LaunchDialog::Reading& reading) {
-        if (!reading.kernels.empty() || (!is_being_mended && QFileInfo::exists(qt(source.string())))) {
-            LaunchDialog dialog(this, source, reading);
+    const auto ask = [this, source, is_being_mended](const debug::Drafter& drafter) {
+        const bool compiles = !drafter.kernels().empty();
+        if (compiles || (!is_being_mended && QFileInfo::exists(qt(source.string())))) {
+            LaunchDialog dialog(this, drafter);
             if (dialog.exec() == QDialog::Accepted) return open_launch(dialog.launch_path());
         }
-        if (reading.kernels.empty() && is_being_mended) return models_.project.rebuild(*models_.project.request());
-        if (reading.kernels.empty()) open_launch(source, runtime::to_launch_file({.source = source.filename()}));
+        if (compiles) return;
+        if (is_being_mended) return models_.project.rebuild(*models_.project.request());
+        open_launch(source, runtime::to_launch_file({.source = source.filename()}));
     };
+    const std::string options =
+        runtime::launch_file_options(defaults_.compilation, (std::filesystem::current_path() / source).parent_path());
     reader_.post(
-        [this, source, ask](const std::stop_token&) {
-            QMetaObject::invokeMethod(
-                this, [ask, reading = LaunchDialog::read(source, "")] { ask(reading); }, Qt::QueuedConnection);
+        [this, source, options, ask](const std::stop_token&) {
+            debug::Drafter drafter(source, options);
+            if (!drafter.kernels().empty()) drafter.guess(0);  // here, so that the window need not wait for it
+            QMetaObject::invokeMethod(this, [ask, drafter] { ask(drafter); }, Qt::QueuedConnection);
         },
         "read");
 }

@@ -49,7 +49,7 @@ private:
     SourcePanel* source_ = nullptr;
     ProblemsPanel* problems_ = nullptr;
     LivesPanel* lives_ = nullptr;
-    debug::Worker reader_;  ///< Finds the kernels of a bare program.
+    debug::Worker reader_;  ///< Compiles and tries a bare program.
 };
 
 }  // namespace qpulab::gui

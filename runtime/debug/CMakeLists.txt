@@ -8,6 +8,7 @@ qpulab_library(debug
         code_map.cpp
         condition.cpp
         diff.cpp
+        drafter.cpp
         frame.cpp
         history.cpp
         lives.cpp

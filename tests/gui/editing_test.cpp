@@ -119,6 +119,17 @@ void WindowTest::makes_a_launch_file_for_a_bare_kernel() {
     QVERIFY(user.label("run").contains(cycles_by_command({folder.path("bare.toml")})));
 }
 
+void WindowTest::starts_the_form_with_the_given_macros_and_a_guess_that_runs() {
+    const testing::ScratchFolder folder;
+    MainWindow window({.compilation = {.build_options = {"-DT=int"}}});
+    answer_dialog(QDialogButtonBox::Save);
+    // The first guess at n is far too large.
+    window.open(qt(folder.write("k.cl", "kernel void k(global T *out, int n) { out[get_global_id(0) * n * n] = 1; }")));
+    QTRY_VERIFY_WITH_TIMEOUT(window.models().project.findings().survey, 60'000);
+    QVERIFY(window.models().project.findings().survey->report.diagnostics.empty());
+    QVERIFY(qt(read_file(folder.path("k.toml"))).contains("options = \"-DT=int\""));
+}
+
 void WindowTest::opens_a_copy_of_an_example() {
     const testing::ScratchFolder folder;
     qputenv("XDG_DATA_HOME", folder.path().c_str());

@@ -31,6 +31,7 @@ private slots:
     void follows_edits_by_another_program();
     void saves_a_file_as_it_was_written();
     void makes_a_launch_file_for_a_bare_kernel();
+    void starts_the_form_with_the_given_macros_and_a_guess_that_runs();
     void opens_a_copy_of_an_example();
 };
 
