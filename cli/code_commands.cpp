@@ -140,6 +140,8 @@ int optimise(const Request& request) {
 }
 
 int assemble(const Request& request) {
+    if (runtime::read_source(request.file))
+        throw InputError({request.file}, "this is not assembly; 'compile' takes it");
     const runtime::CpuTimer timer;
     const runtime::LoadedProgram loaded = runtime::load_assembly(request.file, request.compilation.options());
     const std::string format = format_of(request, "hex");

@@ -81,6 +81,14 @@ Simulated simulate(const Request& request) {
     return simulated;
 }
 
+void check_save_folder(const std::string& folder) {
+    std::error_code ignored;
+    if (!has_extension(folder, {".npy", ".png", ".pgm", ".ppm"}) || std::filesystem::is_directory(folder, ignored))
+        return;
+    throw InputError({folder},
+                     "--save names a folder, with a file in it for each buffer; for pictures, add --save-as png");
+}
+
 /// What takes more simulations of the launch.
 struct Study {
     std::string trace;
@@ -148,6 +156,7 @@ Study await_study(const Request& request, const Simulated& simulated) {
 }  // namespace
 
 int run(const Request& request) {
+    if (request.save_folder) check_save_folder(*request.save_folder);
     OutputGuard guard(request);
     if (request.trace || request.save_folder) guard.add_inputs_of(request.file);
     if (request.trace) guard.check(*request.trace);

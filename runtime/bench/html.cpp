@@ -82,8 +82,10 @@ std::string baseline_section(const Results& results) {
         .series = {{"faster"}, {"slower, within the threshold", Colour::grey}, {"regressed", Colour::vermilion}}};
     for (const Result& result : results.results) {
         if (!result.baseline || !result.run.figures || result.baseline->cycles == result.run.figures->cycles) continue;
-        const double change = percent(result.run.figures->cycles, result.baseline->cycles) - 100;
-        BarChart::Bar bar{result.name(), {0, 0, 0}, runtime::format_change(100, 100 + change)};
+        const Cycle before = result.baseline->cycles;
+        const Cycle after = result.run.figures->cycles;
+        const double change = percent(after, before) - percent(before, before);
+        BarChart::Bar bar{result.name(), {0, 0, 0}, runtime::format_change(before, after)};
         bar.parts[result.baseline->regressed ? 2 : change > 0 ? 1 : 0] = change;
         chart.bars.push_back(std::move(bar));
     }

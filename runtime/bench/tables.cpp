@@ -180,8 +180,11 @@ std::string sweep_verdict(const SweptLaunch& launch) {
         fmt::format("{}: the best of {} is {}, at {} ({}).", launch.launch, count_of(launch.ranking.size(), "setting"),
                     describe(launch.ranking.front()->settings), count_of(best.cycles, "cycle"),
                     runtime::format_seconds(best.seconds));
-    if (worst.seconds > best.seconds)
+    if (worst.seconds > best.seconds) {
         text += fmt::format(" The worst takes {:.2f} times as long.", worst.seconds / best.seconds);
+    } else if (launch.ranking.size() > 1 && launch.failed == 0) {
+        text += " They all take as long: does the launch use what is swept?";
+    }
     return launch.failed == 0 ? text : fmt::format("{} {} more failed.", text, with_commas(launch.failed));
 }
 

@@ -28,7 +28,10 @@ std::pair<Number, bool> parse_number(std::string text) {
     std::istringstream stream(text);
     stream.imbue(std::locale::classic());
     Number value = 0;
-    if (std::uint64_t bits = 0; is_hex && stream >> std::hex >> bits) value = static_cast<Number>(bits);
+    if (std::uint64_t bits = 0; is_hex && stream >> std::hex >> bits) {
+        value = text.starts_with('-') ? -static_cast<Number>(-bits)
+                                      : static_cast<Number>(bits);  // the stream wraps it round
+    }
     if (!is_hex) stream >> value;
     if (stream.fail() || !stream.eof()) throw InputError(fmt::format("'{}' is not a number", text));
     return {value, is_real};
@@ -103,7 +106,7 @@ Condition::Comparison Condition::comparison_of(const std::string& name) const {
     if (const auto storage = register_named(bare)) return {.subject = Subject::in_register, .storage = *storage};
     const auto* item = std::ranges::find(item_names, bare == "item" ? item_names[0] : bare);
     if (item == item_names.end()) throw InputError(unknown_name("name", name, known));
-    if (!build_->launch || build_->variant.debug.tiles_left.empty()) {
+    if (!build_->launch || (build_->variant.debug.tiles_left.empty() && build_->variant.debug.tiles_after.empty())) {
         throw InputError("only code from qpulab's compiler has work-items; use qpu and lane");
     }
     return {Subject::item, static_cast<unsigned>(item - item_names.begin())};

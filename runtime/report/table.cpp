@@ -55,6 +55,7 @@ std::string format_share(double part, double whole) {
 
 std::string format_change(double before, double after) {
     if (before == after) return "0%";
+    if (before == 0) return "from 0";
     const double percent = 100 * (after - before) / before;
     const int decimals = std::max(1, static_cast<int>(std::ceil(-std::log10(std::abs(percent)))));
     return fmt::format("{:+.{}f}%", percent, decimals);

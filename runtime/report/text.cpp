@@ -116,7 +116,8 @@ std::string verdict(const Report& report) {
     if (!report.matched.empty()) text += fmt::format("As expected: {}.\n", fmt::join(report.matched, ", "));
     if (warnings != 0) text += count_of(warnings, "warning") + ".\n";
     if (const std::uint64_t dropped = report.results.diagnostics_dropped; dropped != 0) {
-        text += fmt::format("{} of the same kinds are not listed.\n", count_of(dropped, "more diagnostic"));
+        text += fmt::format("{} of the same kinds {} not listed.\n", count_of(dropped, "more diagnostic"),
+                            dropped == 1 ? "is" : "are");
     }
     if (errors != 0) text += fmt::format("Failed, with {}.\n", count_of(errors, "error"));
     return text.empty() ? text : '\n' + text;
@@ -148,9 +149,9 @@ std::string diagnostic_text(const Diagnostic& diagnostic, const isa::SourceReade
 }  // namespace
 
 std::string to_text(const Report& report) {
-    return fmt::format("{}: {}, on a {} at {} MHz\n\n{}\n{}{}{}", report.kernel, report.shape, report.board.name,
-                       report.board.v3d_mhz, summary(report), where_clocks_went(report), launch_table(report),
-                       verdict(report));
+    return fmt::format("{}: {}, on a {} at {} MHz\n\n{}\n{}{}{}", printable(report.kernel), report.shape,
+                       report.board.name, report.board.v3d_mhz, summary(report), where_clocks_went(report),
+                       launch_table(report), verdict(report));
 }
 
 std::string to_text(const std::vector<Diagnostic>& diagnostics, const isa::SourceReader& source) {

@@ -210,5 +210,15 @@ TEST_F(FirstUse, TextGivesTheSameCodeHoweverItWasSaved) {
     }
 }
 
+TEST(WrongKindOfName, IsRefusedWithWhatToGiveInstead) {
+    const ScratchFolder folder;
+    const std::string source = folder.write("k.cl", "kernel void k() {}");
+    const std::string launch = folder.write("k.toml", "source = 'k.cl'\nglobal = [1]\n");
+    EXPECT_THAT(qpulab({"bisect", source}), RefusesWith("'bisect' takes the launch file"));
+    EXPECT_THAT(qpulab({"asm", source}), RefusesWith("'compile' takes it"));
+    EXPECT_THAT(qpulab({"run", launch, "--save", folder.path("out.png")}), RefusesWith("--save-as png"));
+    EXPECT_THAT(qpulab({"run", launch, "--save", folder.path("out")}), Succeeds());
+}
+
 }  // namespace
 }  // namespace qpulab::testing

@@ -35,7 +35,6 @@ TEST_F(Bench, RefusesWhatItCannotMeasure) {
     const std::string launch = add_waiter("a");
     EXPECT_THAT(bench({folder.path("wait.qasm")}), RefusesWith("takes the launch file"));
     EXPECT_THAT(bench({folder.write("a.hex", "")}), RefusesWith("takes the launch file"));
-    EXPECT_THAT(qpulab({"bisect", folder.path("wait.qasm")}), RefusesWith("'bisect' takes the launch file"));
     EXPECT_THAT(bench({launch, "--board", "pi9"}), RefusesWith("pi9"));
     EXPECT_THAT(bench({launch, "--jobs", "0"}), RefusesWith("--jobs"));
     EXPECT_THAT(bench({launch, "--threshold", "2"}), RefusesWith("--baseline"));

@@ -36,6 +36,14 @@ TEST(BenchTables, APassIsWorthTheGeometricMeanOfItsRatios) {
 TEST(BenchTables, ASmallChangeIsNeverShownAsNone) {
     EXPECT_EQ(runtime::format_change(1'000'000, 1'000'004), "+0.0004%");
     EXPECT_EQ(runtime::format_change(200, 150), "-25.0%");
+    EXPECT_EQ(runtime::format_change(0, 150), "from 0");
+}
+
+TEST(BenchTables, ASweepThatChangesNothingSaysSo) {
+    bench::Results results{.results = {{"a", {{"TYPO", "1"}}, taking(100)}, {"a", {{"TYPO", "2"}}, taking(100)}}};
+    EXPECT_THAT(to_text(results), HasSubstr("does the launch use what is swept?"));
+    results.results[1].run.figures->seconds = 1;
+    EXPECT_THAT(to_text(results), Not(HasSubstr("what is swept")));
 }
 
 TEST(BenchCharts, BarsStandInProportionOnEitherSideOfZero) {

@@ -166,6 +166,12 @@ TEST(Session, TestsAConditionOnTheQpuAndTheLane) {
     EXPECT_EQ(debugged.session.run(forwards).reason, Reason::end);
 }
 
+TEST(Session, ANegativeNumberMayBeInHex) {
+    Debugged debugged = assembly("mov r0, -16\nnop");
+    debugged.session.set_stops({{debugged.line(2), "r0 == -0x10"}}, {});
+    EXPECT_EQ(debugged.session.run(forwards).reason, Reason::breakpoint);
+}
+
 TEST(Session, SaysWhyABreakpointCouldNeverFire) {
     const auto build = bench_build("mandelbrot");
     const auto fault = [&](std::uint32_t line, const std::string& condition) {
