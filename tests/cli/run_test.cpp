@@ -146,7 +146,8 @@ TEST(CommandLine, NamesWhatWasMeant) {
 
 TEST(CommandLine, HasAVersionAndAnExampleForEachCommand) {
     EXPECT_THAT(qpulab({"--version"}).out, ::testing::MatchesRegex("qpulab [0-9]+\\.[0-9]+\\.[0-9]+\n"));
-    for (const std::string command : {"run", "exec", "compile", "asm", "disasm", "passes"}) {
+    for (const std::string command :
+         {"init", "run", "bench", "exec", "compile", "asm", "disasm", "passes", "opt", "bisect"}) {
         EXPECT_THAT(qpulab({command, "--help"}).out, HasSubstr("Example:\n  qpulab " + command));
     }
 }

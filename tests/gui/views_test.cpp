@@ -152,4 +152,16 @@ void WindowTest::takes_a_screenshot() {
     QCOMPARE(status_for(folder.path("missing.toml")), 2);
 }
 
+void WindowTest::answers_on_the_command_line_without_a_display() {
+    const auto answer_to = [](const char* word) {
+        const testing::ProcessResult result = testing::run_process(
+            {"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", "-u", "QT_QPA_PLATFORM", QPULAB_GUI, word});
+        return qt(result.out + result.err);
+    };
+    QVERIFY(answer_to("--help").contains("Example:\n  qpulab-gui "));
+    QVERIFY(answer_to("--version").startsWith("qpulab-gui "));
+    QVERIFY(answer_to("--bord").contains("did you mean '--board'?"));
+    QVERIFY(answer_to("--board=pi9").contains("pi9"));
+}
+
 }  // namespace qpulab::gui

@@ -24,6 +24,7 @@ private slots:
     void draws_every_panel_with_and_without_a_build();
     void remembers_its_docks();
     void takes_a_screenshot();
+    void answers_on_the_command_line_without_a_display();
 
     // editing_test.cpp
     void shows_an_error_at_its_line_and_then_the_change_in_cycles();

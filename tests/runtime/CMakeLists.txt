@@ -7,7 +7,9 @@ qpulab_test(runtime
         launch_file_test.cpp
         mistakes_test.cpp
         npy_test.cpp
-        progress_test.cpp scalars_test.cpp
+        progress_test.cpp
+        report_test.cpp
+        scalars_test.cpp
         vc4c_test.cpp
     USES qpulab_board qpulab_oracle)
 
