@@ -16,6 +16,11 @@ PressureChart::PressureChart() {
 void PressureChart::show_chart(std::shared_ptr<const debug::LifeChart> chart, int current_row) {
     chart_ = std::move(chart);
     current_row_ = current_row;
+    top_ = 1;
+    if (chart_) {
+        for (const auto& [name, limit, live] : chart_->pressures)
+            top_ = std::max({top_, limit, std::ranges::max(live)});
+    }
     update();
 }
 
@@ -23,24 +28,22 @@ QRectF PressureChart::plot() const {
     return QRectF(rect()).adjusted(code_width(8), 10, -code_width(33), -row_height() - 4);
 }
 
-void PressureChart::paint(QPainter& painter) {
-    if (!chart_) return;
+QPointF PressureChart::point_of(double row, double count) const {
+    const QRectF box = plot();
+    const auto rows = static_cast<double>(chart_->rows.size());
+    return {box.left() + row / rows * box.width(), box.bottom() - count / top_ * box.height()};
+}
+
+void PressureChart::paint_axes(QPainter& painter) const {
     const QRectF box = plot();
     const double line = row_height();
-    const auto rows = static_cast<double>(chart_->rows.size());
-    std::uint32_t top = 1;
-    for (const auto& [name, limit, live] : chart_->pressures) top = std::max({top, limit, std::ranges::max(live)});
-    const auto point_of = [&](double row, double count) {
-        return QPointF(box.left() + row / rows * box.width(), box.bottom() - count / top * box.height());
-    };
-
-    for (const double count : round_ticks(0, top, 4)) {
+    for (const double count : round_ticks(0, top_, 4)) {
         const QPointF at = point_of(0, count);
         draw_text(painter, QRectF(0, at.y() - line / 2, box.left() - 5, line), colours().faint, QString::number(count),
                   Qt::AlignRight);
         painter.fillRect(QRectF(at, QSizeF(box.width(), 1)), colours().margin);
     }
-    for (const double row : round_ticks(0, rows, box.width() / 80)) {
+    for (const double row : round_ticks(0, static_cast<double>(chart_->rows.size()), box.width() / 80)) {
         const QPointF at = point_of(row, 0);
         draw_text(painter, QRectF(at.x() - 30, at.y() + 3, 60, line), colours().faint, QString::number(row),
                   Qt::AlignHCenter);
@@ -53,8 +56,13 @@ void PressureChart::paint(QPainter& painter) {
     painter.rotate(-90);
     draw_text(painter, QRectF(-box.bottom(), 2, box.height(), line), colours().faint, "Live", Qt::AlignHCenter);
     painter.restore();
+}
 
-    QPointF key(box.right() + 24, box.top() + line / 2);
+void PressureChart::paint(QPainter& painter) {
+    if (!chart_) return;
+    paint_axes(painter);
+    const double line = row_height();
+    QPointF key(plot().right() + 24, plot().top() + line / 2);
     const auto add_key = [&](const QPen& pen, const QString& text) {
         painter.setPen(pen);
         painter.drawLine(key, key + QPointF(16, 0));
@@ -69,7 +77,7 @@ void PressureChart::paint(QPainter& painter) {
             steps << point_of(static_cast<double>(row), live[row]) << point_of(static_cast<double>(row + 1), live[row]);
         }
         painter.setPen(QPen(colours().faint, 1, Qt::DashLine));
-        painter.drawLine(point_of(0, limit), point_of(rows, limit));
+        painter.drawLine(point_of(0, limit), point_of(static_cast<double>(live.size()), limit));
         painter.setPen(QPen(pen.color(), 1));
         painter.drawPolyline(steps);
         add_key(pen, QString("%1: at most %2 of %3").arg(qt(name)).arg(std::ranges::max(live)).arg(limit));
@@ -80,7 +88,7 @@ void PressureChart::paint(QPainter& painter) {
     draw_text(painter, QRectF(key.x(), key.y() - line / 2, 16, line), colours().error, "★", Qt::AlignHCenter);
     add_key(Qt::NoPen, QString("Peak: %1 in all").arg(chart_->total_at(chart_->peak())));
     painter.setPen(colours().ink);
-    if (current_row_ >= 0) painter.drawLine(point_of(current_row_ + 0.5, 0), point_of(current_row_ + 0.5, top));
+    if (current_row_ >= 0) painter.drawLine(point_of(current_row_ + 0.5, 0), point_of(current_row_ + 0.5, top_));
 }
 
 void PressureChart::mousePressEvent(QMouseEvent* event) {

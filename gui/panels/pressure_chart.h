@@ -23,8 +23,11 @@ protected:
 
 private:
     [[nodiscard]] QRectF plot() const;
+    [[nodiscard]] QPointF point_of(double row, double count) const;
+    void paint_axes(QPainter& painter) const;
 
     std::shared_ptr<const debug::LifeChart> chart_;
+    std::uint32_t top_ = 1;  ///< The count at the top of the plot.
     int current_row_ = -1;
 };
 
