@@ -107,7 +107,7 @@ void capture_two_launches(const ScratchFolder& folder) {
             barrier(CLK_LOCAL_MEM_FENCE);
             out[i] = shared[31 - get_local_id(0)] * N + get_global_id(0) + v.y + (as_uint(m.f[1]) >> 28) + (m.u >> 60);
         })",
-                              "-D N=3");
+                              "-D N=3 -DNEEDS_ESCAPING=\x01");
     const struct {
         cl_float2 f;
         cl_ulong u;
