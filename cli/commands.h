@@ -59,6 +59,7 @@ struct Request {
 [[nodiscard]] int run(const Request& request);
 [[nodiscard]] int benchmark(const Request& request);
 [[nodiscard]] int exec(const Request& request);
+[[nodiscard]] int locate_icd(const Request& request);
 [[nodiscard]] int compile(const Request& request);
 [[nodiscard]] int assemble(const Request& request);
 [[nodiscard]] int disassemble(const Request& request);

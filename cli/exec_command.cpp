@@ -1,8 +1,7 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "cli/commands.h"
+#include "cli/installation.h"
 #include "runtime/board/exec.h"
 #include "runtime/report/json.h"
 #include "runtime/report/text.h"
@@ -11,11 +10,10 @@ namespace qpulab::cli {
 
 int exec(const Request& request) {
     if (request.program.empty()) throw InputError("name a program to run: qpulab exec -- PROGRAM [ARGUMENT...]");
-    const std::filesystem::path prefix = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
     const board::ExecResult result = board::exec({
         .words = request.program,
         .simulation = request.simulation.options(),
-        .libraries = prefix / "lib/qpulab",
+        .libraries = private_libraries(),
         .capture_folder = request.capture_folder,
         .output_to_standard_error = request.json,
         .on_diagnostic = [](const runtime::Diagnostic& diagnostic) { print_message(runtime::to_text({diagnostic})); },

@@ -12,6 +12,7 @@
 #include <sstream>
 
 #include "cli/commands.h"
+#include "cli/completion.h"
 #include "runtime/report/json.h"
 #include "support/error.h"
 #include "support/spelling.h"
@@ -47,11 +48,14 @@ public:
         app_.set_version_flag("--version", "qpulab " QPULAB_VERSION);
         app_.require_subcommand(0, 1);
         app_.footer(
-            "Each command has its own --help. For example, to begin:\n  qpulab init saxpy.cl\n  qpulab run saxpy.toml");
+            "Each command has its own --help, and the debugger is qpulab-gui. For example, to begin:\n"
+            "  qpulab init saxpy.cl\n  qpulab run saxpy.toml");
         add_init();
         add_run();
         add_bench();
         add_exec();
+        add("icd", "Print the path of the OpenCL device's library", locate_icd,
+            "qpulab icd | sudo tee /etc/OpenCL/vendors/qpulab.icd\n  OCL_ICD_VENDORS=$(qpulab icd) clinfo");
         add_compile();
         add_assemble();
         add_disassemble();
@@ -61,6 +65,10 @@ public:
     }
 
     int execute(int argc, char** argv) {
+        if (argc > 1 && argv[1] == std::string_view("--complete")) {
+            for (const std::string& word : completions(grammar(), {argv + 2, argv + argc})) print(word + '\n');
+            return success;
+        }
         if (argc > 1 && argv[1][0] != '-') check_command_name(argv[1]);
         // The words after "--" are the host program's, and CLI11 would read brackets and commas in them.
         char** const end = argv + argc;
@@ -221,7 +229,8 @@ private:
                                 "qpulab opt saxpy.mir --passes merge-constants,spill,allocate");
         add_file(command, "FILE", "Machine IR, as from compile --stop-after");
         add_output(command);
-        add_repeated(command, "--passes", request_.passes, "A,B", "The passes, in order; with none, it only verifies")
+        add_repeated(command, "--passes", request_.passes, "PASS,...",
+                     "The passes, in order; with none, it only verifies")
             ->delimiter(',');
         add_pass_inspection(command);
     }
@@ -232,6 +241,8 @@ private:
         add_file(command, "LAUNCH", "A launch file");
         add_json(command);
         add_compilation(command);
+        // It makes many builds, and shows none.
+        for (const char* name : {"--print-after", "--remarks"}) command.remove_option(command.get_option(name));
         add_simulation(command);
     }
 
@@ -334,7 +345,7 @@ private:
     void add_simulation(CLI::App& command) {
         SimulationFlags& flags = request_.simulation;
         for (CLI::Option* option : {
-                 add_text(command, "--board", flags.board, "NAME",
+                 add_text(command, "--board", flags.board, "BOARD",
                           "pi1, pi2 (default), pi3, pi3plus, zero or a profile's file; settings may follow, as in "
                           "pi3,v3d_mhz=400"),
                  add_number(command, "--qpus", flags.qpus, 1, 12, "Use this many QPUs, 1 to 12"),
@@ -345,10 +356,43 @@ private:
         }
     }
 
+    /// A value's placeholder in the help says what it may be.
+    static Names values_of(const CLI::Option& option) {
+        const std::string placeholder = option.get_type_name();
+        Names values;
+        if (placeholder.find('|') != std::string::npos) {
+            values = CLI::detail::split(placeholder, '|');
+        } else if (placeholder == "BOARD") {
+            for (const emulator::Board& board : emulator::built_in_boards()) values.push_back(board.name);
+        } else if (placeholder.starts_with("PASS") || option.check_lname("remarks")) {
+            const bool switches = option.check_lname("disable") || option.check_lname("enable");
+            for (const compiler::PassDescription& pass : compiler::describe_passes()) {
+                if (pass.optional || !switches) values.emplace_back(pass.name);
+            }
+        }
+        return values;
+    }
+
+    [[nodiscard]] Grammar grammar() const {
+        Grammar grammar;
+        const auto describe = [&](const std::string& name, const CLI::App& command) {
+            for (const CLI::Option* option : command.get_options()) {
+                const OptionGrammar described{option->get_items_expected_min() > 0, values_of(*option)};
+                for (const std::string& letter : option->get_snames()) grammar[name]["-" + letter] = described;
+                for (const std::string& word : option->get_lnames()) grammar[name]["--" + word] = described;
+            }
+        };
+        describe("", app_);
+        for (const auto& [name, command] : commands_) describe(name, *app_.get_subcommand(name));
+        return grammar;
+    }
+
     void check_command_name(const std::string& given) const {
         Names names;
         for (const auto& [name, command] : commands_) names.push_back(name);
         if (given == "help") throw InputError("for help, write 'qpulab --help' or 'qpulab COMMAND --help'");
+        if (given == "debug" || given == "gui") throw InputError("the debugger is a program of its own: qpulab-gui");
+        if (given.ends_with(".toml")) throw InputError("a command must come first: qpulab run " + given);
         if (!commands_.contains(given)) throw InputError(unknown_name("command", given, names));
     }
 
@@ -359,10 +403,15 @@ private:
             for (const std::string& name : option->get_lnames()) options.push_back("--" + name);
         }
         for (const std::string& extra : command.remaining()) {
-            if (extra.starts_with('-') && extra.size() > 2)
+            if (extra.starts_with('-') && extra != "--" && extra != "-")
                 return unknown_name("option", extra.substr(0, extra.find('=')), options);
         }
+        if (&command != &app_ && !app_.remaining().empty())
+            return "options go after the command: qpulab " + command.get_name() + ' ' + app_.remaining().front();
+        if (command.get_name() == "run" && !command.remaining().empty())
+            return "'run' takes one launch; for several, use 'qpulab bench'";
         const std::string message = error.what();
+        if (message.ends_with(" missing")) return message.substr(0, message.find(':')) + " needs a value; see --help";
         return message.ends_with('?') ? message : message + "; see --help";
     }
 

@@ -9,6 +9,7 @@ target_link_options(static_program PRIVATE -static -fno-sanitize=all)
 qpulab_test(cli
     SOURCES
         compile_test.cpp
+        completion_test.cpp
         exec_safety_test.cpp
         exec_test.cpp
         first_use_test.cpp
