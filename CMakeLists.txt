@@ -4,7 +4,7 @@ project(qpulab VERSION 0.1.0 LANGUAGES C CXX
 
 option(QPULAB_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(QPULAB_BUILD_GUI "Build the debugger, which needs Qt" ON)
-option(QPULAB_EMULATOR_ONLY "Build only what needs no LLVM: the instruction set and the emulator" OFF)
+option(QPULAB_EMULATOR_ONLY "Build only what needs no LLVM: the library qpulab::emulator" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Targets)
@@ -15,6 +15,7 @@ add_subdirectory(isa)
 add_subdirectory(emulator)
 add_subdirectory(compiler/assembler)
 add_subdirectory(runtime)
+add_subdirectory(api)
 if(NOT QPULAB_EMULATOR_ONLY)
     add_subdirectory(compiler)
     add_subdirectory(cli)
@@ -22,6 +23,10 @@ if(NOT QPULAB_EMULATOR_ONLY)
         add_subdirectory(gui)
     endif()
     add_subdirectory(examples/pass-plugin)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+    include(Install)
 endif()
 
 if(QPULAB_BUILD_TESTS)

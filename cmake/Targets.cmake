@@ -25,6 +25,14 @@ function(qpulab_library name)
     target_link_libraries(qpulab_${name} PUBLIC ${arg_USES})
 endfunction()
 
+# qpulab_export_only(TARGET MAP) hides all of a shared library but what a version script names. Gold would also export
+# whatever the compiler's library uses.
+function(qpulab_export_only target map)
+    cmake_path(ABSOLUTE_PATH map)
+    target_link_options(${target} PRIVATE -fuse-ld=bfd LINKER:--version-script=${map} LINKER:--no-undefined)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${map})
+endfunction()
+
 # qpulab_test(NAME SOURCES files... [USES targets...]) declares the GoogleTest program NAME_tests.
 # Its sources compile as one unit, since parsing GoogleTest costs more than most test files do.
 function(qpulab_test name)

@@ -28,4 +28,7 @@ foreach(header compiler/plugin.h compiler/mir/definitions.h compiler/mir/functio
 endforeach()
 add_library(qpulab_plugin INTERFACE)
 add_library(qpulab::plugin ALIAS qpulab_plugin)
-target_include_directories(qpulab_plugin INTERFACE ${PROJECT_BINARY_DIR}/include)
+set_target_properties(qpulab_plugin PROPERTIES EXPORT_NAME plugin)
+target_compile_features(qpulab_plugin INTERFACE cxx_std_20)
+target_include_directories(qpulab_plugin INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include/qpulab/plugin>)

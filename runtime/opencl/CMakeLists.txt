@@ -33,10 +33,9 @@ set_target_properties(qpulab_opencl PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_
 target_include_directories(qpulab_opencl SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(qpulab_opencl PRIVATE QPULAB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(qpulab_opencl PRIVATE qpulab_runtime Threads::Threads ZLIB::ZLIB)
-# It is never unloaded, since the device's thread may still be running its code. Gold would export whatever
-# the compiler's library also uses, in spite of the version script.
-target_link_options(qpulab_opencl PRIVATE -fuse-ld=bfd
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined LINKER:-z,nodelete)
-set_property(TARGET qpulab_opencl APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+qpulab_export_only(qpulab_opencl exports.map)
+# It is never unloaded, since the device's thread may still be running its code.
+target_link_options(qpulab_opencl PRIVATE LINKER:-z,nodelete)
+set_target_properties(qpulab_opencl PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/qpulab)
 
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/qpulab.icd CONTENT "$<TARGET_FILE:qpulab_opencl>\n")

@@ -14,6 +14,7 @@ foreach(page tutorial command-line diagnostics checks pass-testing)
 endforeach()
 docs_test(adding-a-pass run-page docs/adding-a-pass.md
           ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I. -I${PROJECT_SOURCE_DIR} compiler/passes/merge_shifts.cpp)
+docs_test(library run-page docs/library.md diff -I ^// saxpy_test.cpp examples/unit-test/saxpy_test.cpp)
 
 docs_test(Links check-links)
 docs_test(Coverage check-coverage .)

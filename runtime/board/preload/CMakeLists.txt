@@ -1,4 +1,4 @@
-# `qpulab exec` preloads every library in this folder into the host program.
+# `qpulab exec` preloads these libraries into the host program.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/qpulab)
 set(CMAKE_C_STANDARD 17)
 
