@@ -8,6 +8,7 @@
 #include <optional>
 #include <random>
 #include <system_error>
+#include <tuple>
 
 #include "support/error.h"
 #include "support/files.h"

@@ -292,13 +292,11 @@ Attempt fit_constants(Parts parts) {
             return fit_load(parts);
         }
     }
-    if (value == 0 || has_recipe) {
-        Operation on_add = move;
-        on_add.add_op = AddOp::nop;
-        parts.computing = {&on_add};
-        parts.first_prefers_mul = false;
-        return fit_load(parts);
-    }
+    if (value != 0 && !has_recipe) return fit_load(parts);
+    Operation on_add = move;
+    on_add.add_op = AddOp::nop;
+    parts.computing = {&on_add};
+    parts.first_prefers_mul = false;
     return fit_load(parts);
 }
 

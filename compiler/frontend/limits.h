@@ -22,6 +22,7 @@ inline constexpr std::size_t max_unrolled_copies = std::size_t{1} << 16;
 inline constexpr std::size_t max_value_bytes = 1024;
 inline constexpr std::size_t max_integer_bits = 1024;
 inline constexpr std::size_t max_type_parts = std::size_t{1} << 16;
-inline constexpr std::size_t max_type_depth = 256;
+/// Machine IR and program files hold this much.
+inline constexpr std::size_t max_type_depth = 64;
 
 }  // namespace qpulab::frontend

@@ -156,6 +156,12 @@ TEST_F(OpenClProgram, ABinaryOfVersion1StillRuns) {
     EXPECT_EQ(result_of(kernel_of(loaded), 3), counting(3, 7));
 }
 
+TEST_F(OpenClProgram, ABinaryOfALaterVersionSaysSo) {
+    ::testing::internal::CaptureStderr();
+    from_binary("qpulab binary 99\n", CL_INVALID_BINARY);
+    EXPECT_THAT(::testing::internal::GetCapturedStderr(), ::testing::HasSubstr("has format version 99"));
+}
+
 TEST_F(OpenClProgram, ACompiledProgramFileIsABinary) {
     const compiler::Source source{"k.cl",
                                   "kernel void k(global int* out) { out[get_global_id(0)] = get_global_id(0); }"};
