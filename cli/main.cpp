@@ -15,6 +15,7 @@
 #include "cli/completion.h"
 #include "runtime/report/json.h"
 #include "support/error.h"
+#include "support/failure.h"
 #include "support/spelling.h"
 
 namespace qpulab::cli {
@@ -310,8 +311,8 @@ private:
                  add_repeated(command, "--enable", options.enabled_passes, "PASS",
                               "Run a pass that the level leaves out")
                      ->delimiter(','),
-                 add_choice(command, "--lanes", options.lanes, {"auto", "items", "vector"}, "What the 16 lanes hold"),
-                 add_choice(command, "--loads", options.loads, {"auto", "tmu", "dma"}, "How memory is read"),
+                 add_choice(command, "--lanes", options.lanes, runtime::lane_use_names, "What the 16 lanes hold"),
+                 add_choice(command, "--loads", options.loads, runtime::load_path_names, "How memory is read"),
              }) {
             option->group("Compiling");
         }
@@ -348,7 +349,7 @@ private:
                  add_text(command, "--board", flags.board, "BOARD",
                           "pi1, pi2 (default), pi3, pi3plus, zero or a profile's file; settings may follow, as in "
                           "pi3,v3d_mhz=400"),
-                 add_number(command, "--qpus", flags.qpus, 1, 12, "Use this many QPUs, 1 to 12"),
+                 add_number(command, "--qpus", flags.qpus, 1, isa::qpu_count, "Use this many QPUs, 1 to 12"),
                  command.add_flag("--untimed", flags.untimed, "Give no unit any latency"),
                  add_number(command, "--max-cycles", flags.max_cycles, 1, INT64_MAX, "Fail a launch that runs longer"),
              }) {
@@ -426,11 +427,11 @@ bool wants_json(std::span<char* const> words) {
     return std::find(words.begin(), end, std::string_view("--json")) != end;
 }
 
-int fail(std::span<char* const> words, std::string_view kind, std::string message, ExitStatus status) {
-    if (message.ends_with('\n')) message.pop_back();
-    print_message(message + '\n');
-    if (wants_json(words)) std::fputs(runtime::failure_json(kind, message).c_str(), stdout);
-    return status;
+int fail(std::span<char* const> words, Failure failure) {
+    if (failure.message.ends_with('\n')) failure.message.pop_back();
+    print_message(failure.message + '\n');
+    if (wants_json(words)) std::fputs(runtime::failure_json(failure.kind(), failure.message).c_str(), stdout);
+    return failure.is_internal ? internal_error : unusable_input;
 }
 
 }  // namespace
@@ -442,11 +443,7 @@ int main(int argc, char** argv) {
     std::signal(SIGXFSZ, [](int) {});  // a limit on the size of files is then an error, as a full disk is
     try {
         return CommandLine().execute(argc, argv);
-    } catch (const qpulab::InputError& error) {
-        return fail(words, "input", error.what(), unusable_input);
-    } catch (const std::bad_alloc&) {
-        return fail(words, "input", "error: this needs more memory than the host has", unusable_input);
     } catch (const std::exception& error) {
-        return fail(words, "internal", std::string("internal error in qpulab: ") + error.what(), internal_error);
+        return fail(words, qpulab::failure_of(error));
     }
 }

@@ -8,14 +8,15 @@
 #include "gui/main_window.h"
 #include "gui/model/text.h"
 #include "gui/widgets/theme.h"
-#include "runtime/launch/draft.h"
+#include "runtime/debug/drafter.h"
 #include "runtime/report/text.h"
+#include "support/failure.h"
 #include "support/files.h"
 
 namespace qpulab::gui {
 namespace {
 
-enum ExitStatus : std::uint8_t { success = 0, kernel_failed = 1, unusable_input = 2 };
+enum ExitStatus : std::uint8_t { success = 0, kernel_failed = 1, unusable_input = 2, internal_error = 70 };
 
 void settle(Models& models) {
     // What one pass of events finishes can ask for more.
@@ -26,13 +27,15 @@ void settle(Models& models) {
     }
 }
 
-/// With nobody to fill in a form, a bare program runs with the form's first guesses.
+/// With nobody to fill in a form, a bare program runs with the guesses of `qpulab init`.
 debug::Request unattended_request(debug::Request request, const std::filesystem::path& path) {
     const auto launch = debug::launch_for(path);
     request.path = launch.value_or(path);
-    if (!launch)
-        request.launch_text =
-            to_launch_file(runtime::draft_launch(runtime::read_kernels(path).front(), path.filename()));
+    if (launch) return request;
+    const auto folder = std::filesystem::absolute(path).parent_path();
+    debug::Drafter drafter(path, runtime::launch_file_options(request.compilation, folder));
+    if (drafter.kernels().empty()) throw InputError({path.string()}, drafter.fault());
+    request.launch_text = to_launch_file(drafter.guess(0));
     return request;
 }
 
@@ -79,6 +82,7 @@ int run(int argc, char** argv) {
     const auto task =
         line.choice<Workspaces::Task>("workspace", {"step", "memory", "timeline", "live-ranges", "optimise"});
     const auto theme = line.choice<Theme>("theme", {"light", "dark"});
+    const std::uint64_t break_line = line.has("break") ? line.number("break", 1, INT32_MAX) : 0;
     const bool is_unattended = line.has("screenshot");
     if (!qEnvironmentVariableIsSet("QT_QPA_PLATFORM") && qEnvironmentVariableIsEmpty("DISPLAY") &&
         qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
@@ -100,8 +104,7 @@ int run(int argc, char** argv) {
     if (!line.file().isEmpty()) {
         is_unattended ? window.open(unattended_request(defaults, line.file().toStdString())) : window.open(line.file());
         if (window.workspaces().task()) window.workspaces().switch_to(task);
-        if (line.has("break") && window.workspaces().task())
-            break_after_first_build(window.models(), line.number("break", 1, INT32_MAX));
+        if (break_line != 0 && window.workspaces().task()) break_after_first_build(window.models(), break_line);
     }
     return is_unattended ? take_screenshot(window, line.text("screenshot").toStdString()) : QApplication::exec();
 }
@@ -112,8 +115,9 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
     try {
         return qpulab::gui::run(argc, argv);
-    } catch (const qpulab::InputError& error) {
-        std::fprintf(stderr, "%s\n", error.what());
-        return qpulab::gui::unusable_input;
+    } catch (const std::exception& error) {
+        const qpulab::Failure failure = qpulab::failure_of(error);
+        std::fprintf(stderr, "%s\n", failure.message.c_str());
+        return failure.is_internal ? qpulab::gui::internal_error : qpulab::gui::unusable_input;
     }
 }

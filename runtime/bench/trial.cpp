@@ -11,6 +11,7 @@
 #include "runtime/load_program.h"
 #include "runtime/profile/json.h"
 #include "runtime/report/json.h"
+#include "support/failure.h"
 
 namespace qpulab::bench {
 namespace {
@@ -87,12 +88,9 @@ Outcome run_trial(const Trial& trial, const std::optional<Reference>& reference)
                                      ? profile::to_json(report, profile::find_bound(*run.subject, report))
                                      : runtime::to_json(report);
         return {measurement_of(json), std::move(run.result.buffers), std::move(run.result.warnings), run.was_compiled};
-    } catch (const InputError& error) {
-        return failed("input", error.what());
-    } catch (const std::bad_alloc&) {
-        return failed("input", "error: this needs more memory than the host has");
     } catch (const std::exception& error) {
-        return failed("internal", std::string("internal error in qpulab: ") + error.what());
+        const auto failure = failure_of(error);
+        return failed(failure.kind(), failure.message);
     }
 }
 

@@ -6,6 +6,8 @@
 #include <sstream>
 #include <utility>
 
+#include "support/failure.h"
+
 namespace qpulab::debug {
 namespace {
 
@@ -51,8 +53,7 @@ std::vector<Message> parse_messages(const std::string& printed) {
 
 std::vector<Message> messages_of(const std::exception& error) {
     const auto* input = dynamic_cast<const InputError*>(&error);
-    if (input == nullptr) return {{{}, "error", std::string("internal error in qpulab: ") + error.what()}};
-    if (input->reason().empty()) return parse_messages(error.what());
+    if (input == nullptr || input->reason().empty()) return parse_messages(failure_of(error).message);
     return {{input->position(), "error", input->reason()}};
 }
 
