@@ -67,7 +67,13 @@ MemoryLayout::MemoryLayout(const llvm::Function& kernel, mir::Function& function
     function.variant.constants.resize(region_of(Space::constants).size);
     for (const llvm::GlobalVariable& global : kernel.getParent()->globals()) {
         const Home home = homes_[&global];
-        if (home.space == Space::constants) write_constant(*global.getInitializer(), home.offset, function.variant);
+        if (home.space == Space::constants &&
+            !write_constant(*global.getInitializer(), home.offset, function.variant)) {
+            throw InputError(
+                frontend::position_of(kernel),
+                fmt::format("the initialiser of '{}' may hold only numbers, and pointers to __constant variables",
+                            global.getName().str()));
+        }
     }
 }
 
@@ -76,8 +82,8 @@ std::optional<MemoryLayout::Home> MemoryLayout::home_of(const llvm::Value* objec
     return found == homes_.end() ? std::nullopt : std::optional(found->second);
 }
 
-void MemoryLayout::write_constant(const llvm::Constant& constant, std::uint32_t offset, isa::Variant& variant) const {
-    if (constant.isNullValue() || llvm::isa<llvm::UndefValue>(constant)) return;
+bool MemoryLayout::write_constant(const llvm::Constant& constant, std::uint32_t offset, isa::Variant& variant) const {
+    if (constant.isNullValue() || llvm::isa<llvm::UndefValue>(constant)) return true;
     llvm::Type* type = constant.getType();
     if (const auto* integer = llvm::dyn_cast<llvm::ConstantInt>(&constant)) {
         write_bytes(variant.constants, offset, integer->getZExtValue(), data_layout_.getTypeStoreSize(type));
@@ -93,20 +99,18 @@ void MemoryLayout::write_constant(const llvm::Constant& constant, std::uint32_t 
             const std::uint64_t start = fields != nullptr
                                             ? data_layout_.getStructLayout(fields)->getElementOffset(index)
                                             : data_layout_.getTypeAllocSize(member->getType()) * index;
-            write_constant(*llvm::cast<llvm::Constant>(member), offset + start, variant);
+            if (!write_constant(*llvm::cast<llvm::Constant>(member), offset + start, variant)) return false;
         }
     } else {
         llvm::APInt into_object(32, 0);
         const auto home = type->isPointerTy()
                               ? home_of(constant.stripAndAccumulateConstantOffsets(data_layout_, into_object, true))
                               : std::nullopt;
-        if (!home || home->space != Space::constants) {
-            throw InputError({variant.debug.files.front()},
-                             "a __constant initialiser may hold only numbers and addresses of __constant variables");
-        }
+        if (!home || home->space != Space::constants) return false;
         write_bytes(variant.constants, offset, home->offset + into_object.getZExtValue(), 4);
         variant.relocations.push_back(offset);
     }
+    return true;
 }
 
 }  // namespace qpulab::select

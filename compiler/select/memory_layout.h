@@ -35,7 +35,9 @@ public:
     [[nodiscard]] std::optional<Home> home_of(const llvm::Value* object) const;
 
 private:
-    void write_constant(const llvm::Constant& constant, std::uint32_t offset, isa::Variant& variant) const;
+    /// False if it holds what no relocation can express, such as an address cast to an integer.
+    [[nodiscard]] bool write_constant(const llvm::Constant& constant, std::uint32_t offset,
+                                      isa::Variant& variant) const;
 
     const llvm::DataLayout& data_layout_;
     llvm::DenseMap<const llvm::Value*, Home> homes_;

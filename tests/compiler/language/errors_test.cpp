@@ -47,6 +47,12 @@ TEST(Errors, WhatIsNotSupportedIsNamedAtItsPosition) {
                 StartsWith("dir/k.cl:1: error: the required work-group size is 65536 x 65536 x 1"));
 }
 
+TEST(Errors, AnAddressThatInitialisesAnIntegerIsRefused) {
+    EXPECT_EQ(error_from("constant int t[] = {1, 2};\nconstant uint a[] = {0, (uint)&t[1]};\n"
+                         "kernel void k(global uint* p) { *p = a[*p]; }"),
+              "dir/k.cl:3: error: the initialiser of 'a' may hold only numbers, and pointers to __constant variables");
+}
+
 TEST(Errors, AnAtomicOnALongIsNotAppliedToHalfOfIt) {
     for (const std::string call : {"atom_add(p, 1)", "atomic_xchg(p, 1)", "atom_max(own + 1, 1u)"}) {
         EXPECT_THAT(error_from("kernel void k(global long* p) { local ulong own[2];\n  " + call + "; }",
