@@ -64,16 +64,8 @@ private:
                     passes_.note(pass, frontend::name_of(kernel), [&] { return frontend::print(kernel); });
                 },
                 [this](const PassDescription& pass, const SourcePosition& position, const std::string& message) {
-                    show_remark(pass, position, message);
+                    passes_.show_remark(pass.name, position, message);
                 }};
-    }
-
-    void show_remark(const PassDescription& pass, const SourcePosition& position, const std::string& message) {
-        mir::Function names_file;
-        names_file.variant.debug.files = {position.file};
-        mir::Remarks remarks;
-        remarks.add({.line = {0, position.line, position.column}}, message);
-        passes_.show_remarks(pass.name, names_file, remarks);
     }
 
     std::vector<middle::Mapping> mappings_of(const frontend::Unit& unit, const isa::Kernel& kernel) {

@@ -44,6 +44,7 @@ struct PassDescription {
     bool optional = false;
     int level = 0;  ///< The lowest optimisation level at which it runs unasked.
     Language makes = Language::llvm_ir;
+    bool is_on = true;  ///< Under the options that describe_passes() was given.
 };
 
 /// Every pass in the order they run, those of the options' plugins included.

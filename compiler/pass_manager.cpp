@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 #include <stdexcept>
 
 #include "compiler/emit/emit.h"
@@ -83,6 +84,7 @@ PassManager::PassManager(const Options& options)
     passes_.push_back(select_pass);
     for (const MachinePass& pass : machine_passes_) passes_.push_back(pass.description);
     check_names();
+    for (PassDescription& pass : passes_) pass.is_on = is_on(pass);
 }
 
 void PassManager::check_names() const {
@@ -182,16 +184,17 @@ void PassManager::run(const MachinePass& pass, mir::Function& function) {
 
 void PassManager::show_remarks(std::string_view pass, const mir::Function& function, const mir::Remarks& remarks) {
     if (!asks_for(options_.remarks, pass) && options_.trace == nullptr) return;
-    std::vector<Trace::Remark> placed;
-    for (const auto& [line, message] : remarks.all()) {
-        placed.push_back({{function.variant.debug.files.at(line.file), line.line, line.column}, message});
-    }
-    if (options_.trace != nullptr) options_.trace->note_remarks(pass, placed);
+    // Even with nothing to say, a pass that runs again takes the place of its earlier run in the trace.
+    if (options_.trace != nullptr) options_.trace->note_remarks(pass, {});
+    for (const auto& [line, message] : remarks.all())
+        show_remark(pass, {function.variant.debug.files.at(line.file), line.line, line.column}, message);
+}
+
+void PassManager::show_remark(std::string_view pass, const SourcePosition& position, const std::string& message) {
+    if (options_.trace != nullptr) options_.trace->note_remarks(pass, {{position, message}});
     if (!asks_for(options_.remarks, pass)) return;
-    for (const auto& [position, message] : placed) {
-        const std::string text = fmt::format("{} [{}]\n", format_message(position, "remark", message), pass);
-        if (remarks_made_.insert(text).second) messages_ += text;
-    }
+    const std::string text = fmt::format("{} [{}]\n", format_message(position, "remark", message), pass);
+    if (remarks_made_.insert(text).second) messages_ += text;
 }
 
 void PassManager::run_range(Position first, Position last, mir::Function& function) {

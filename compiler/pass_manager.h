@@ -3,10 +3,10 @@
 #include <functional>
 #include <map>
 #include <set>
-#include <span>
 #include <string>
 
 #include "compiler/machine_passes.h"
+#include "support/error.h"
 
 namespace qpulab::compiler {
 
@@ -23,6 +23,7 @@ public:
     void note(const PassDescription& pass, std::string_view kernel, const std::function<std::string()>& print);
     void note_selected(const mir::Function& function);
     void show_remarks(std::string_view pass, const mir::Function& function, const mir::Remarks& remarks);
+    void show_remark(std::string_view pass, const SourcePosition& position, const std::string& message);
 
     /// Runs the passes up to Options::stop_after, or else those before `spill`.
     void run_to_stop(mir::Function& function);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "compiler/pass_manager.h"
+#include "compiler/compiler.h"
 #include "runtime/bench/document.h"
 #include "runtime/capture/replay.h"
 #include "runtime/file_kinds.h"
@@ -97,10 +97,9 @@ Outcome run_trial(const Trial& trial, const std::optional<Reference>& reference)
 std::vector<std::string> passes_left_out(const Trial& trial) {
     const compiler::Options options =
         runtime::options_for(runtime::read_launch_file(trial.path), trial.conditions.compilation);
-    const compiler::PassManager manager(options);
     std::vector<std::string> names;
-    for (const compiler::PassDescription& pass : manager.passes()) {
-        if (!manager.is_on(pass)) names.emplace_back(pass.name);
+    for (const compiler::PassDescription& pass : compiler::describe_passes(options)) {
+        if (!pass.is_on) names.emplace_back(pass.name);
     }
     return names;
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "compiler/pass_manager.h"
 #include "runtime/load_program.h"
 #include "runtime/profile/subject.h"
 #include "runtime/report/instruction_word.h"
@@ -21,9 +20,9 @@ void add_other_regions(const emulator::Memory& memory, std::vector<Buffer>& buff
 }
 
 std::vector<Pass> passes_of(const compiler::Options& options) {
-    const compiler::PassManager manager(options);
     std::vector<Pass> passes;
-    for (const compiler::PassDescription& pass : manager.passes()) passes.push_back({pass, manager.is_on(pass)});
+    for (const compiler::PassDescription& pass : compiler::describe_passes(options))
+        passes.push_back({pass, pass.is_on});
     return passes;
 }
 
