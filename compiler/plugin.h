@@ -1,7 +1,13 @@
 #pragma once
 
 // The public interface for passes written outside this project (docs/pass-testing.md). This header, and those of
-// compiler/mir/ that it includes, keep working in later releases but for the members that they mark internal.
+// compiler/mir/ that it includes, keep working in later releases, except for these, which are internal:
+//
+//   - Binding, ValueNames, Remark and Remarks::all
+//   - of a Function, all but `stage`, `blocks`, `value_count` and `new_value`
+//   - of isa/, all but Condition, SourceLine and Uniform
+//   - the order of any enumeration, and of any struct's members but that new ones come last
+//
 // A plugin is a shared library that is built against the release that loads it, and defines:
 //
 //     extern "C" const qpulab::Plugin qpulab_plugin{{{.name = "my-pass", .after = "reuse-values", .run = my_pass}}};
@@ -26,8 +32,10 @@ struct PluginPass {
 };
 
 struct Plugin {
-    /// Changes whenever a plugin has to be built again.
-    static constexpr std::size_t current_layout = sizeof(mir::Function) << 32 | sizeof(mir::Instruction) << 16 | 1;
+    /// Changes whenever a plugin has to be built again. Raise the last term for a change that the others would miss.
+    static constexpr std::size_t current_layout = sizeof(mir::Function) << 48 | sizeof(mir::Instruction) << 36 |
+                                                  sizeof(mir::Block) << 26 | sizeof(PluginPass) << 16 |
+                                                  static_cast<std::size_t>(mir::Opcode::end) << 8 | 1;
 
     std::vector<PluginPass> passes;
     std::size_t layout = current_layout;
