@@ -1,5 +1,4 @@
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
@@ -10,8 +9,6 @@
 
 namespace qpulab::middle {
 namespace {
-
-constexpr const char* hidden_noalias = "qpulab-noalias";
 
 bool is_only_read(const llvm::Value& pointer) {
     return llvm::all_of(pointer.uses(), [](const llvm::Use& use) {
@@ -50,34 +47,6 @@ void describe_pointer(llvm::Argument& argument, bool distinct_buffers) {
 }
 
 }  // namespace
-
-bool synchronises(const llvm::Function& function) {
-    return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
-        const std::optional<Primitive> primitive = called_primitive(instruction);
-        return primitive == Primitive::barrier || primitive == Primitive::fence;
-    });
-}
-
-bool is_distinct_buffer(const llvm::Argument& argument) {
-    return argument.hasNoAliasAttr() ||
-           argument.getParent()->getAttributes().hasParamAttr(argument.getArgNo(), hidden_noalias);
-}
-
-void hide_noalias(llvm::Function& function) {
-    for (llvm::Argument& argument : function.args()) {
-        if (!argument.hasNoAliasAttr()) continue;
-        argument.removeAttr(llvm::Attribute::NoAlias);
-        argument.addAttr(llvm::Attribute::get(function.getContext(), hidden_noalias));
-    }
-}
-
-void reveal_noalias(llvm::Function& function) {
-    for (llvm::Argument& argument : function.args()) {
-        if (!function.getAttributes().hasParamAttr(argument.getArgNo(), hidden_noalias)) continue;
-        function.removeParamAttr(argument.getArgNo(), hidden_noalias);
-        argument.addAttr(llvm::Attribute::NoAlias);
-    }
-}
 
 bool copy_changed_structs(llvm::Function& kernel) {
     bool changed = false;

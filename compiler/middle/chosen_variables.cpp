@@ -1,9 +1,10 @@
-#include "compiler/middle/chosen_variables.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+
+#include "compiler/middle/passes.h"
 
 namespace qpulab::middle {
 namespace {

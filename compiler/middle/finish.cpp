@@ -2,8 +2,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/NoFolder.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/middle/aliasing.h"
 #include "compiler/middle/expand.h"
@@ -32,12 +30,6 @@ llvm::Value* convert_to_integer(llvm::IRBuilderBase& builder, llvm::Value* sourc
 }
 
 }  // namespace
-
-void tidy_blocks(llvm::Function& kernel) {
-    for (llvm::BasicBlock& block : kernel) llvm::ConstantFoldTerminator(&block, true);
-    llvm::removeUnreachableBlocks(kernel);
-    for (llvm::BasicBlock& block : llvm::make_early_inc_range(kernel)) llvm::MergeBlockIntoPredecessor(&block);
-}
 
 void finish(llvm::Function& kernel) {
     llvm::IRBuilder<llvm::NoFolder> builder(kernel.getContext());

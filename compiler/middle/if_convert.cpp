@@ -10,8 +10,10 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "compiler/middle/lane_variation.h"
 #include "compiler/middle/passes.h"
 #include "compiler/middle/speculation.h"
+#include "compiler/middle/tidy.h"
 
 namespace qpulab::middle {
 namespace {

@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "compiler/frontend/frontend.h"
+#include "compiler/middle/components.h"
 #include "compiler/middle/spread_vectors.h"
 #include "compiler/middle/target_costs.h"
 #include "compiler/middle/work_items.h"
@@ -92,14 +93,7 @@ const llvm::Type* type_worked_on(const llvm::Instruction& instruction) {
     return is_of_operand ? instruction.getOperand(0)->getType() : instruction.getType();
 }
 
-unsigned component_count(const llvm::Instruction& instruction) {
-    const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type_worked_on(instruction));
-    return vector == nullptr ? 1 : vector->getNumElements();
-}
-
-bool only_moves_components(const llvm::Instruction& instruction) {
-    return llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::ExtractElementInst>(instruction);
-}
+unsigned component_count(const llvm::Instruction& instruction) { return components_in(type_worked_on(instruction)); }
 
 /// The pointer of a load or store in memory that work-items share.
 const llvm::Value* shared_address_of(const llvm::Instruction& instruction) {

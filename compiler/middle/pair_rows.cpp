@@ -1,4 +1,3 @@
-#include "compiler/middle/pair_rows.h"
 
 #include <fmt/core.h>
 #include <llvm/Analysis/AliasAnalysis.h>
@@ -8,6 +7,7 @@
 
 #include "compiler/middle/llvm_passes.h"
 #include "compiler/middle/loop_analyses.h"
+#include "compiler/middle/passes.h"
 #include "compiler/middle/polynomial.h"
 #include "compiler/middle/primitives.h"
 

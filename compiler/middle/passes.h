@@ -1,6 +1,7 @@
 #pragma once
 
 // Our own passes on LLVM IR, in the order they run. Each throws InputError, with a position, for what it cannot do.
+// Those of spin_loops.h and short_products.h are declared there, with what they share.
 
 #include <llvm/ADT/ArrayRef.h>
 
@@ -38,19 +39,41 @@ void lower_arguments(llvm::Function& kernel, bool distinct_buffers);
 /// Splits vectors, structs and arrays into their scalars.
 void scalarise(llvm::Function& kernel);
 
+/// Turns memcpy, memmove and memset into loads and stores.
+void expand_block_copies(llvm::Function& kernel);
+
+/// Where a pointer is one of a few fixed private words, chosen by phis and selects, chooses the data instead: a load
+/// reads all those words, and a store keeps all but one as they were. An unrolled insertion sort leaves such pointers.
+/// Returns whether there was one.
+bool access_chosen_variables(llvm::Function& kernel);
+
+/// Leaves only constant indices in small private arrays, for SROA to promote. Returns whether there were any.
+bool select_from_arrays(llvm::Function& kernel, const Remark& remark);
+
 enum class Joins : bool { within_loops, exits_of_loops };
 
 /// Runs short sides of branches in all lanes, and joins tests that lead to one place. Returns whether it did.
 bool convert_branches(llvm::Function& kernel, Joins joins, const Remark& remark);
 
+/// Has each lane run two work-items, one below the other, if they load many of the same words, as those of a stencil
+/// do. Returns whether it did, and the tiling is then Tiling::row_pairs.
+///
+/// Requires: Tiling::rows, and work-items lowered.
+[[nodiscard]] bool pair_rows(llvm::Function& kernel, const isa::RangeGuard& range, const Remark& remark);
+
+/// Unrolls each short loop that only loads and computes, and that all lanes leave together, so that the lookups of
+/// several passes are in flight at once. A QPU has no other thread to run while it waits for one.
+void overlap_loads(llvm::Function& kernel);
+
+/// Gives each address that moves by a fixed step in a loop a pointer of its own, in place of a multiplication.
+void step_pointers(llvm::Function& kernel);
+
 /// Unrolls short loops of loads that lanes leave at different times, so that their lookups overlap.
 void unroll_uneven_loops(llvm::Function& kernel, const Remark& remark);
 
-/// Turns memcpy, memmove and memset into loads and stores.
-void expand_block_copies(llvm::Function& kernel);
-
-/// Leaves only constant indices in small private arrays, for SROA to promote. Returns whether there were any.
-bool select_from_arrays(llvm::Function& kernel, const Remark& remark);
+/// Drops an addition of a float zero that another follows, and makes minima and maxima signed, as the chip's are, where
+/// that is the same.
+void cheapen_operations(llvm::Function& kernel);
 
 /// Replaces the operations and intrinsics that the chip lacks. What is left on integers of other widths than 32 is
 /// what legalise_integers accepts. Leaves no vectors.
@@ -69,9 +92,6 @@ void share_word_loads(llvm::Function& kernel, const Remark& remark);
 /// Where many addresses are constant offsets from one base, computes each in the blocks that use it. Hoisted out of a
 /// loop, they would save an addition each and take a register each.
 void sink_offsets(llvm::Function& kernel);
-
-/// Folds constant branches, and removes unreachable and needless blocks.
-void tidy_blocks(llvm::Function& kernel);
 
 /// Takes away what was only there to keep LLVM's passes right. None of those that optimise may run afterwards.
 void finish(llvm::Function& kernel);

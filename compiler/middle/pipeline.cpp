@@ -12,17 +12,15 @@
 #include <span>
 #include <stdexcept>
 
-#include "compiler/middle/chosen_variables.h"
 #include "compiler/middle/inline.h"
 #include "compiler/middle/lane_costs.h"
 #include "compiler/middle/legal_ir.h"
 #include "compiler/middle/llvm_passes.h"
-#include "compiler/middle/loop_loads.h"
-#include "compiler/middle/pair_rows.h"
 #include "compiler/middle/passes.h"
-#include "compiler/middle/ranges.h"
+#include "compiler/middle/short_products.h"
 #include "compiler/middle/spin_loops.h"
 #include "compiler/middle/target_costs.h"
+#include "compiler/middle/tidy.h"
 #include "compiler/middle/work_items.h"
 #include "compiler/pass_descriptions.h"
 #include "isa/range_guard.h"
@@ -128,7 +126,7 @@ constexpr std::array legalising_passes{
     Pass{from_level(2, "unroll-uneven", "Overlaps the lookups of loops that lanes leave at different times"), "",
          [](Job& job) { unroll_uneven_loops(job.kernel, job.remark); }},
     Pass{from_level(1, "cheapen-operations", "Drops additions of zero, and uses the chip's signed min and max"), "",
-         [](Job& job) { use_cheaper_operations(job.kernel); }},
+         [](Job& job) { cheapen_operations(job.kernel); }},
     Pass{required("expand-operations", "Builds division, roots, rounding and conversions from what the chip has"), "",
          [](Job& job) { expand_operations(job.kernel); }},
     Pass{required("legalise-types", "Keeps integers of every width in 32-bit words, and addresses in bytes"),

@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/frontend/frontend.h"
+#include "compiler/middle/components.h"
 #include "compiler/middle/primitives.h"
 #include "isa/instruction.h"
 #include "isa/printf_buffer.h"
@@ -20,11 +21,6 @@ bool calls_printf(const llvm::CallBase& call) {
     const llvm::Function* callee = call.getCalledFunction();
     return callee != nullptr && callee->isDeclaration() && callee->getName() == "printf" &&
            call.getType()->isIntegerTy(32) && !call.arg_empty() && call.getArgOperand(0)->getType()->isPointerTy();
-}
-
-unsigned components_in(const llvm::Type* type) {
-    const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
-    return vector == nullptr ? 1 : vector->getNumElements();
 }
 
 std::optional<PrintfKind> printf_kind_of(const llvm::Type* type) {

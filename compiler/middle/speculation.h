@@ -16,19 +16,6 @@ class Value;
 
 namespace qpulab::middle {
 
-/// Which values differ between lanes. It is a guess, on which only speed may depend.
-class LaneVariation {
-public:
-    explicit LaneVariation(const llvm::Function& kernel);
-
-    [[nodiscard]] bool varies(const llvm::Value* value) const { return varying_.contains(value); }
-    /// For a value made since.
-    void add(const llvm::Value* value) { varying_.insert(value); }
-
-private:
-    llvm::DenseSet<const llvm::Value*> varying_;
-};
-
 class Speculation {
 public:
     explicit Speculation(llvm::Function& kernel);

@@ -63,7 +63,4 @@ private:
     std::vector<std::pair<llvm::Instruction*, llvm::PHINode*>> stand_ins_;
 };
 
-/// Removes instructions whose results nothing needs, and keeps what debug records can say without them.
-void remove_dead_code(llvm::Function& function);
-
 }  // namespace qpulab::middle

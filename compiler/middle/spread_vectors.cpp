@@ -6,7 +6,9 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/InstSimplifyFolder.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstVisitor.h>
 #include <llvm/IR/Module.h>
@@ -21,28 +23,28 @@
 #include "compiler/middle/lane_hazards.h"
 #include "compiler/middle/passes.h"
 #include "compiler/middle/primitives.h"
-#include "compiler/middle/splitter.h"
+#include "compiler/middle/tidy.h"
 #include "isa/instruction.h"
 
 namespace qpulab::middle {
 namespace {
 
-/// 0 for what is not a vector.
-unsigned components_of(const llvm::Type* type) {
+/// Unlike components_in, 0 for what is not a vector.
+unsigned vector_length(const llvm::Type* type) {
     const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
     return vector == nullptr ? 0 : vector->getNumElements();
 }
 
 bool fits_lanes(const llvm::Type* type) {
     const llvm::Type* component = type->getScalarType();
-    return components_of(type) <= isa::lane_count &&
+    return vector_length(type) <= isa::lane_count &&
            (component->isFloatTy() || (component->isIntegerTy() && component->getIntegerBitWidth() <= 64));
 }
 
 unsigned widest_vector_of(const llvm::Instruction& instruction) {
-    unsigned widest = components_of(instruction.getType());
+    unsigned widest = vector_length(instruction.getType());
     for (const llvm::Value* operand : instruction.operand_values())
-        widest = std::max(widest, components_of(operand->getType()));
+        widest = std::max(widest, vector_length(operand->getType()));
     return widest;
 }
 
@@ -133,7 +135,7 @@ public:
         scalar->mutateType(instruction.getType()->getScalarType());
         for (llvm::Use& operand : scalar->operands()) operand.set(spread(operand));
         // To LLVM, dividing by zero is undefined even in a spare lane.
-        if (const unsigned used = components_of(instruction.getType());
+        if (const unsigned used = vector_length(instruction.getType());
             instruction.isIntDivRem() && used < width_ && !llvm::isa<llvm::Constant>(scalar->getOperand(1))) {
             scalar->setOperand(1, builder_.CreateSelect(is_below(used), scalar->getOperand(1),
                                                         llvm::ConstantInt::get(scalar->getType(), 1)));
@@ -172,7 +174,7 @@ public:
     /// One rotation for each distance that components move.
     llvm::Value* visitShuffleVectorInst(llvm::ShuffleVectorInst& shuffle) {
         if (llvm::Value* scalar = llvm::getSplatValue(&shuffle)) return scalar;
-        const unsigned count = components_of(shuffle.getOperand(0)->getType());
+        const unsigned count = vector_length(shuffle.getOperand(0)->getType());
         if (const int only = llvm::getSplatIndex(shuffle.getShuffleMask()); only >= 0)
             return lanes_.read(spread(shuffle.getOperand(only / count)), builder_.getInt32(only % count));
 
@@ -201,7 +203,7 @@ public:
         llvm::Value* address = builder_.CreateGEP(type, store.getPointerOperand(), lanes_.number());
         llvm::Instruction* scalar = builder_.CreateAlignedStore(
             spread(value), address, alignment_for(type, store.getAlign()), is_ordered(store));
-        in_first_lanes_.emplace_back(scalar, components_of(value->getType()));
+        in_first_lanes_.emplace_back(scalar, vector_length(value->getType()));
         return scalar;
     }
 
@@ -225,7 +227,7 @@ private:
     /// Spare lanes repeat the last component.
     llvm::Value* load_component(llvm::Type* vector, llvm::Value* pointer, llvm::Align alignment, bool is_volatile) {
         llvm::Value* index = lanes_.number();
-        if (const unsigned used = components_of(vector); used < width_)
+        if (const unsigned used = vector_length(vector); used < width_)
             index = builder_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, index, builder_.getInt32(used - 1));
         llvm::Type* type = vector->getScalarType();
         return builder_.CreateAlignedLoad(type, builder_.CreateGEP(type, pointer, index),
@@ -268,7 +270,7 @@ private:
 
     llvm::Value* choose_component(llvm::Value* vector) {
         llvm::MapVector<llvm::Value*, std::uint32_t> lanes_of;
-        for (unsigned i = 0; i < components_of(vector->getType()); ++i) {
+        for (unsigned i = 0; i < vector_length(vector->getType()); ++i) {
             llvm::Value* component = builder_.CreateExtractElement(vector, builder_.getInt32(i));
             if (!llvm::isa<llvm::UndefValue>(component)) lanes_of[component] |= 1U << i;
         }
@@ -308,7 +310,7 @@ private:
         auto* instruction = llvm::dyn_cast<llvm::Instruction>(vector);
         if (instruction == nullptr || !vector->getType()->isVectorTy() || !can_spread(*instruction)) return vector;
         llvm::Value* gathered = llvm::PoisonValue::get(vector->getType());
-        for (unsigned i = 0; i < components_of(vector->getType()); ++i)
+        for (unsigned i = 0; i < vector_length(vector->getType()); ++i)
             gathered = builder_.CreateInsertElement(gathered, lanes_.read(spread(vector), builder_.getInt32(i)), i);
         return gathered;
     }
@@ -372,7 +374,7 @@ bool can_spread(const llvm::Instruction& instruction) {
     if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
         return llvm::isTriviallyVectorizable(call->getIntrinsicID()) || builtins::function_of_components(*call);
     if (instruction.isCast())
-        return components_of(instruction.getType()) == components_of(instruction.getOperand(0)->getType());
+        return vector_length(instruction.getType()) == vector_length(instruction.getOperand(0)->getType());
     return llvm::isa<llvm::UnaryOperator, llvm::BinaryOperator, llvm::CmpInst, llvm::SelectInst, llvm::FreezeInst,
                      llvm::PHINode, llvm::ExtractElementInst, llvm::InsertElementInst, llvm::ShuffleVectorInst>(
         instruction);

@@ -5,6 +5,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 
 #include "compiler/builtins/library.h"
+#include "compiler/middle/components.h"
 #include "compiler/middle/primitives.h"
 
 namespace qpulab::middle {
@@ -48,11 +49,10 @@ unsigned expanded_size(const llvm::Instruction& instruction) {
 
 /// How many scalar words an instruction works on.
 unsigned width_in_words(const llvm::Instruction& instruction) {
-    if (llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::ExtractElementInst>(instruction)) return 0;
+    if (only_moves_components(instruction)) return 0;
     const llvm::Type* type =
         llvm::isa<llvm::StoreInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
-    const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
-    return (vector == nullptr ? 1 : vector->getNumElements()) * (type->getScalarSizeInBits() > 32 ? 3 : 1);
+    return components_in(type) * (type->getScalarSizeInBits() > 32 ? 3 : 1);
 }
 
 class TargetCosts : public llvm::TargetTransformInfoImplCRTPBase<TargetCosts> {

@@ -6,6 +6,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "compiler/middle/lane_variation.h"
 #include "compiler/middle/loop_analyses.h"
 #include "compiler/middle/passes.h"
 #include "compiler/middle/speculation.h"

@@ -9,7 +9,7 @@
 
 #include "compiler/middle/passes.h"
 #include "compiler/middle/speculation.h"
-#include "compiler/middle/splitter.h"
+#include "compiler/middle/tidy.h"
 
 namespace qpulab::middle {
 namespace {

@@ -12,6 +12,7 @@
 #include "compiler/frontend/frontend.h"
 #include "compiler/middle/passes.h"
 #include "compiler/middle/primitives.h"
+#include "isa/instruction.h"
 
 namespace qpulab::middle {
 namespace {
@@ -33,7 +34,7 @@ constexpr std::array<std::string_view, 8> query_symbols{
 };
 
 constexpr std::uint32_t dimension_count = 3;
-constexpr std::uint32_t items_per_qpu = 16;
+constexpr std::uint32_t items_per_qpu = isa::lane_count;
 
 std::optional<Query> query_of(const llvm::Function* function) {
     if (function == nullptr || !function->isDeclaration()) return std::nullopt;

@@ -3,13 +3,14 @@
 #include <bit>
 #include <optional>
 
+#include "compiler/middle/short_products.h"
+
 namespace qpulab::select {
 namespace {
 
 using namespace mir;
 using llvm::CmpInst;
-
-constexpr unsigned multiplier_bits = 24;
+using middle::multiplier_bits;
 
 /// Two or three shifts and additions beat the five instructions that a wide factor takes.
 std::optional<Operand> multiply_by_shifts(Builder& builder, Operand value, std::uint32_t factor) {

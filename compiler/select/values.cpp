@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "compiler/middle/primitives.h"
-#include "compiler/middle/ranges.h"
+#include "compiler/middle/short_products.h"
 #include "compiler/select/arithmetic.h"
 
 namespace qpulab::select {
@@ -155,8 +155,10 @@ Operand Values::compute(const LlvmInstruction& instruction) {
         case LlvmInstruction::Mul: {
             const auto factor = [&](unsigned index) {
                 const unsigned bits = computeKnownBits(source(index), instruction.getDataLayout()).countMaxActiveBits();
-                return Factor{operand(index), middle::is_short_factor(instruction, index) ? std::min(bits, 24U) : bits,
-                              ComputeMaxSignificantBits(source(index), instruction.getDataLayout())};
+                return Factor{
+                    operand(index),
+                    middle::is_short_factor(instruction, index) ? std::min(bits, middle::multiplier_bits) : bits,
+                    ComputeMaxSignificantBits(source(index), instruction.getDataLayout())};
             };
             const Factor first = factor(0);
             return multiply(builder_, first, factor(1));

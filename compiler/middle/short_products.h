@@ -1,7 +1,5 @@
 #pragma once
 
-// Optimisations that follow from what values an operand can have.
-
 #include "compiler/middle/remark.h"
 
 namespace llvm {
@@ -10,9 +8,8 @@ class Function;
 
 namespace qpulab::middle {
 
-/// Drops an addition of a float zero that another follows, and makes minima and maxima signed, as the chip's are, where
-/// that is the same.
-void use_cheaper_operations(llvm::Function& kernel);
+/// How many bits of each factor `mul24` reads.
+inline constexpr unsigned multiplier_bits = 24;
 
 /// Marks the factors that scalar evolution shows to fit the 24-bit multiplier. The product stays a `mul`, so that
 /// addresses can still be analysed.
