@@ -92,7 +92,11 @@ public:
         begin(after);
     }
 
-    /// The same, where `first` is a fallback that seldom runs.
+    template <typename Body>
+    void if_any(const Test& test, Body&& body) {
+        if_any(test, body, [] {});
+    }
+    /// A choice of two, where `first` is a fallback that seldom runs.
     template <typename First, typename Second>
     void if_rarely_any(const Test& test, First&& first, Second&& second) {
         if_any(test, [&] { mark_cold(first); }, second);

@@ -1,6 +1,6 @@
 # As in the middle end, LLVM's headers take most of the time to compile these, so they compile in batches.
 add_library(qpulab_select OBJECT
-    access_groups.cpp addresses.cpp arithmetic.cpp atomic_operations.cpp block_order.cpp cached_loads.cpp
+    access_groups.cpp addresses.cpp arithmetic.cpp atomic_operations.cpp block_order.cpp body.cpp cached_loads.cpp
     deferred_atomics.cpp divergence.cpp kernel_facts.cpp lane_patterns.cpp lane_runs.cpp lane_transposes.cpp
     local_costs.cpp memory_access.cpp memory_layout.cpp memory_operations.cpp memory_plan.cpp select.cpp
     shape_rules.cpp source_map.cpp store_queue.cpp struct_fields.cpp tile_loop.cpp uniform_loads.cpp values.cpp

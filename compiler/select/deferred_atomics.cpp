@@ -150,12 +150,9 @@ Operand PartialTotals::add(Operand address, Operand operand, const LaneMask& mas
     const Operand words = builder_.shr(builder_.sub(address, buffer_address()), 2);
     const Test is_in_table = Test::below(words, Operand::constant(plan_.table_rows * isa::lane_count));
     const Operand taken = plan_.may_miss_table ? builder_.select(is_in_table, mask.lanes, zero) : mask.lanes;
-    builder_.if_any(
-        Test::is_set(plan_.may_miss_table ? taken : all_ones),
-        [&] {
-            add_to_table(builder_.compute(Opcode::bit_or, words, builder_.compute(Opcode::bit_not, taken)), operand);
-        },
-        [] {});
+    builder_.if_any(Test::is_set(plan_.may_miss_table ? taken : all_ones), [&] {
+        add_to_table(builder_.compute(Opcode::bit_or, words, builder_.compute(Opcode::bit_not, taken)), operand);
+    });
     return builder_.compute(Opcode::bit_xor, mask.lanes, taken);
 }
 
@@ -190,14 +187,11 @@ void PartialTotals::add_to_table(Operand words, Operand operands) {
 void PartialTotals::finish() {
     const AtomicOperation& operation = plan_.operation;
     const auto update = [&](const Access& access, Operand totals, const LaneMask& mask) {
-        builder_.if_any(
-            !Test::equal(totals, operation.identity()),
-            [&] {
-                MemoryAccess(builder_, mask, rows_).update_together(access, mask, [&](Operand old) {
-                    return operation.apply(builder_, old, totals);
-                });
-            },
-            [] {});
+        builder_.if_any(!Test::equal(totals, operation.identity()), [&] {
+            MemoryAccess(builder_, mask, rows_).update_together(access, mask, [&](Operand old) {
+                return operation.apply(builder_, old, totals);
+            });
+        });
     };
     if (plan_.table_rows == 0) {
         update({builder_.add(buffer_address(), plan_.offset)}, operation.total(builder_, by_lane_),

@@ -43,8 +43,8 @@ private:
     std::uint32_t items_;
     llvm::DenseMap<const llvm::Value*, std::optional<Table>> tables_;
     llvm::DenseMap<const llvm::Value*, std::optional<LanePattern>> patterns_;
-    std::vector<const llvm::Value*>
-        found_;  ///< The keys of `patterns_`, in order, so that a wrong guess can be undone.
+    /// The keys of `patterns_`, in order, so that a wrong guess can be undone.
+    std::vector<const llvm::Value*> found_;
     int guesses_left_ = 200;
 };
 

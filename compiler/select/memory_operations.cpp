@@ -268,7 +268,7 @@ void MemoryOperations::select_atomic(const llvm::AtomicRMWInst& atomic, const La
     }
     const Operand left_over = totals->add(access_of(atomic).address, operand, mask);
     if (totals->plan().may_miss_table)
-        builder_.if_any(Test::is_set(left_over), [&] { update_combined(atomic, operand, {left_over}); }, [] {});
+        builder_.if_any(Test::is_set(left_over), [&] { update_combined(atomic, operand, {left_over}); });
 }
 
 Operand MemoryOperations::update_combined(const llvm::AtomicRMWInst& atomic, Operand operand, const LaneMask& mask) {

@@ -154,7 +154,7 @@ void StoreQueue::change_pitch(Operand pitch, Operand spacing, const LaneMask& ti
     // A lone row has no pitch yet, and can take any.
     const Operand may_stay =
         builder_.select(Test::equal(spacing, spacing_), builder_.select(fits, Operand::constant(1), zero), zero);
-    builder_.if_any(Test::below(may_stay, waiting_), [&] { send(waiting_, tile); }, [] {});
+    builder_.if_any(Test::below(may_stay, waiting_), [&] { send(waiting_, tile); });
     builder_.assign(pitch_, builder_.select(fits, pitch, pitch_));
     if (plan_.members > 1) builder_.assign(spacing_, spacing);
 }
@@ -162,7 +162,7 @@ void StoreQueue::change_pitch(Operand pitch, Operand spacing, const LaneMask& ti
 void StoreQueue::flush(const LaneMask& tile) {
     // A profile or a check should name the store, wherever its rows leave.
     const isa::SourceLine here = std::exchange(builder_.origin().line, plan_.line);
-    builder_.if_any(Test::is_set(waiting_), [&] { send(waiting_, tile); }, [] {});
+    builder_.if_any(Test::is_set(waiting_), [&] { send(waiting_, tile); });
     builder_.origin().line = here;
 }
 

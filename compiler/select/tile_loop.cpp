@@ -144,7 +144,7 @@ void TileLoop::meet_qpus() {
             builder_.perform(Opcode::semaphore_release, builder_.sub(own, member));
             builder_.perform(Opcode::semaphore_acquire, own);
         },
-        [&] { builder_.if_any(!Test::equal(team_size, one), [&] { lead_barrier(own, team_size); }, [] {}); });
+        [&] { builder_.if_any(!Test::equal(team_size, one), [&] { lead_barrier(own, team_size); }); });
 }
 
 void TileLoop::lead_barrier(Operand semaphore, Operand team_size) {
@@ -210,7 +210,7 @@ void TileLoop::end_turns() {
             acquire();
             acquire();
         },
-        [&] { builder_.if_any(Test::is_set(has_partner()), acquire, [] {}); });
+        [&] { builder_.if_any(Test::is_set(has_partner()), acquire); });
 }
 
 void TileLoop::end() {

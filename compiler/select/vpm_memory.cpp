@@ -1,5 +1,7 @@
 #include "compiler/select/vpm_memory.h"
 
+#include <llvm/Support/MathExtras.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -48,9 +50,7 @@ Test VpmMemory::is_among(std::uint32_t lanes) {
     if (const std::uint32_t first = std::countr_zero(lanes); lanes == lanes_from(first))
         return !Test::below(builder_.lane(), Operand::constant(first));
     if (std::has_single_bit(lanes + 1)) return Test::below(builder_.lane(), Operand::constant(std::popcount(lanes)));
-    std::uint32_t reversed = 0;
-    for (std::uint32_t lane = 0; lane < lane_count; ++lane) reversed |= (lanes >> lane & 1) << (31 - lane);
-    return {Opcode::shl, Operand::constant(reversed), builder_.lane(), Condition::ns};
+    return {Opcode::shl, Operand::constant(llvm::reverseBits(lanes)), builder_.lane(), Condition::ns};
 }
 
 // A row that only idle lanes want can be anywhere. Those below local memory may be in use by a DMA.
@@ -204,7 +204,7 @@ void VpmMemory::store_contiguous(const LocalAccess& local, const Part& part, Ope
     const Operand active = builder_.select(is_among(part.lanes | lanes_from(live_lanes_)), mask.lanes, zero);
     const Operand columns = builder_.compute(Opcode::rotate, active, column);
     const auto merge_if_any = [&](Operand row, Operand lanes) {
-        builder_.if_any(Test::is_set(lanes), [&] { merge_into_row(row, turned, lanes); }, [] {});
+        builder_.if_any(Test::is_set(lanes), [&] { merge_into_row(row, turned, lanes); });
     };
     const Test wraps = Test::below(builder_.lane(), column);
     merge_if_any(setup, column == zero ? columns : builder_.select(wraps, zero, columns));
