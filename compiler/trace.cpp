@@ -72,12 +72,8 @@ void add_rows(const mir::Function& function, UnallocatedCode& code) {
     for (const mir::Block& block : function.blocks) {
         const std::size_t first = code.rows.size();
         for (const mir::Phi& phi : block.phis) {
-            std::string inputs;
-            for (const auto& [from, value] : phi.inputs) {
-                inputs += fmt::format("{}b{} {}", inputs.empty() ? "" : ", ", from, to_string(value));
-            }
             code.values[phi.result.number].definition = code.rows.size();
-            code.rows.push_back({.text = fmt::format("{} = phi {}", to_string(phi.result), inputs)});
+            code.rows.push_back({.text = to_string(phi)});
         }
         for (const mir::Instruction& instruction : block.instructions) {
             if (instruction.result.is_value()) code.values[instruction.result.number].definition = code.rows.size();

@@ -175,4 +175,8 @@ std::vector<std::uint32_t> peak_pressures(const Function& function, const Livene
     return peaks;
 }
 
+std::size_t peak_in(const Loop& loop, const std::vector<std::uint32_t>& peaks) {
+    return peaks[std::ranges::max(loop.blocks, {}, [&](BlockId block) { return peaks[block]; })];
+}
+
 }  // namespace qpulab::mir

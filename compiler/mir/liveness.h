@@ -51,4 +51,7 @@ private:
 /// For each block, the most words that are live at any one point in it.
 [[nodiscard]] std::vector<std::uint32_t> peak_pressures(const Function& function, const Liveness& liveness);
 
+/// The greatest of those over the blocks of a loop.
+[[nodiscard]] std::size_t peak_in(const Loop& loop, const std::vector<std::uint32_t>& peaks);
+
 }  // namespace qpulab::mir

@@ -1,9 +1,10 @@
 #include "compiler/mir/print.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iomanip>
+#include <span>
 #include <sstream>
 
 #include "compiler/mir/machine.h"
@@ -84,19 +85,12 @@ std::string print_header(const Function& function) {
     if (variant.shared_vpm_rows != 0) line("shared_vpm_rows", variant.shared_vpm_rows);
     constexpr std::size_t bytes_in_a_line = 32;
     for (std::size_t start = 0; start < variant.constants.size(); start += bytes_in_a_line) {
-        std::string digits;
-        for (std::size_t at = start; at < std::min(start + bytes_in_a_line, variant.constants.size()); ++at) {
-            digits += fmt::format("{:02x}", variant.constants[at]);
-        }
-        line("constants", digits);
+        const auto rest = std::span(variant.constants).subspan(start);
+        line("constants", fmt::format("{:02x}", fmt::join(rest.first(std::min(bytes_in_a_line, rest.size())), "")));
     }
     for (const std::uint32_t offset : variant.relocations) line("relocation", offset);
     for (const isa::Uniform& uniform : variant.uniforms) line("reads", print_uniform(uniform));
-    for (const std::vector<ValueId>& web : function.webs) {
-        std::string values;
-        for (const ValueId value : web) values += fmt::format("{}{}", values.empty() ? "" : " ", value);
-        line("web", values);
-    }
+    for (const std::vector<ValueId>& web : function.webs) line("web", fmt::to_string(fmt::join(web, " ")));
     std::map<Location, std::string> wishers;
     for (ValueId value = 0; value < function.wishes.size(); ++value) {
         if (function.wishes[value] != Location{}) wishers[function.wishes[value]] += fmt::format(" {}", value);
@@ -114,13 +108,7 @@ std::string print_position(const isa::SourceLine& line) {
 
 std::string print_block(const Block& block) {
     std::string text;
-    for (const Phi& phi : block.phis) {
-        text += fmt::format("\n    {} = phi", to_string(phi.result));
-        for (const Phi::Input& input : phi.inputs) {
-            text +=
-                fmt::format("{} b{} {}", &input == phi.inputs.data() ? "" : ",", input.block, to_string(input.value));
-        }
-    }
+    for (const Phi& phi : block.phis) text += "\n    " + to_string(phi);
     for (const Instruction& instruction : block.instructions) {
         text += (instruction.is_paired ? "; " : "\n    ") + to_string(instruction);
         if (&instruction == &block.terminator() && !block.successors.empty()) {
@@ -168,6 +156,13 @@ std::string to_string(const Instruction& instruction) {
     if (instruction.immediate != 0) {
         text += fmt::format(" {} {}", syntax::immediate_keyword(instruction.opcode), instruction.immediate);
     }
+    return text;
+}
+
+std::string to_string(const Phi& phi) {
+    std::string text = to_string(phi.result) + " = phi";
+    for (const Phi::Input& input : phi.inputs)
+        text += fmt::format("{} b{} {}", &input == phi.inputs.data() ? "" : ",", input.block, to_string(input.value));
     return text;
 }
 

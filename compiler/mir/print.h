@@ -10,6 +10,7 @@ namespace qpulab::mir {
 [[nodiscard]] std::string to_string(const Operand& operand);
 /// Without its source position.
 [[nodiscard]] std::string to_string(const Instruction& instruction);
+[[nodiscard]] std::string to_string(const Phi& phi);
 
 /// The blocks alone.
 [[nodiscard]] std::string print_blocks(const Function& function);

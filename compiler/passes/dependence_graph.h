@@ -27,7 +27,7 @@ public:
 
     /// For each node, the latest time at which it can issue without making the longest chain longer.
     [[nodiscard]] std::vector<std::int32_t> deadlines_by_chains() const;
-    /// The same, if each node is also due at its own place in the block, and the block issues two in a slot.
+    /// The same, if each node is also due at its own place in the block, and the block issues four in three slots.
     [[nodiscard]] std::vector<std::int32_t> deadlines_by_order() const;
 
 private:

@@ -213,8 +213,7 @@ Changed hoist_invariants(Function& function, Remarks& remarks) {
         const std::vector<bool> needs_stream = needs_stream_at_starts(function, flow);
         const std::size_t limit = share_of_registers(function, depth > 1 ? inner_pressure_limit : pressure_limit);
         for (const Loop* loop : loops) {
-            const std::size_t peak =
-                pressures[std::ranges::max(loop->blocks, {}, [&](BlockId block) { return pressures[block]; })];
+            const std::size_t peak = peak_in(*loop, pressures);
             changed |= LoopHoister(function, flow, *loop, uses, needs_stream)
                            .run(flow.immediate_dominator(loop->header), limit - std::min(peak, limit), names, remarks);
         }

@@ -258,8 +258,8 @@ private:
     ControlFlow flow_;
     std::vector<std::vector<std::uint32_t>> pressures_;
     std::size_t limit_;
-    std::vector<std::multimap<std::uint32_t, Instruction>>
-        loads_;                                          ///< For each block, by the instruction they precede.
+    /// For each block, by the instruction that they precede.
+    std::vector<std::multimap<std::uint32_t, Instruction>> loads_;
     std::vector<std::vector<std::size_t>> loops_round_;  ///< For each block, the outermost first.
     std::vector<std::uint32_t> loop_peaks_;
     std::vector<std::uint32_t> live_until_;  ///< For each block, while `find_room` runs.

@@ -51,15 +51,18 @@ public:
 private:
     static constexpr std::size_t most_partners_tried = 12;
 
+    [[nodiscard]] bool is_on_time(Node node) const {
+        return ready_.stall_of(node) == 0 || (trusts_order_ && node == ready_.oldest());
+    }
+
     /// None if a nop is better than a stall.
     [[nodiscard]] std::optional<Node> find_leader() const {
         std::optional<Node> soonest;
         bool is_any_on_time = false;
         for (const Node node : ready_.nodes()) {
-            const bool is_on_time = ready_.stall_of(node) == 0 || (trusts_order_ && node == ready_.oldest());
-            is_any_on_time |= is_on_time;
+            is_any_on_time |= is_on_time(node);
             if (!ready_.is_allowed(node)) continue;
-            if (is_on_time) return node;
+            if (is_on_time(node)) return node;
             if (!soonest || ready_.stall_of(node) < ready_.stall_of(*soonest)) soonest = node;
         }
         return is_any_on_time ? std::nullopt : soonest;
@@ -70,8 +73,7 @@ private:
         std::string_view first_refusal;
         std::size_t tried = 0;
         for (const Node node : ready_.nodes()) {
-            const bool is_on_time = ready_.stall_of(node) == 0 || (trusts_order_ && node == ready_.oldest());
-            if (!ready_.is_allowed(node) || !is_on_time) continue;
+            if (!ready_.is_allowed(node) || !is_on_time(node)) continue;
             if (packed.size() == start + 2 && operations_[node].opcode != Opcode::ldtmu &&
                 packed[start].opcode != Opcode::ldtmu && packed.back().opcode != Opcode::ldtmu) {
                 continue;

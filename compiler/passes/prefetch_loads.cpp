@@ -342,8 +342,7 @@ Changed prefetch_loads(Function& function, Remarks& remarks) {
         if (!is_candidate(function, flow, loop)) continue;
         const std::optional<Shape> shape = shape_of(function, flow, loop);
         if (!shape || !in_flight[loop.header].is_empty() || needs_stream[shape->exit]) continue;
-        std::size_t peak = 0;
-        for (const BlockId block : loop.blocks) peak = std::max<std::size_t>(peak, pressures[block]);
+        const std::size_t peak = peak_in(loop, pressures);
         const std::size_t limit = share_of_registers(function, most_live_with_prefetching);
         const std::size_t free_registers = limit - std::min(peak, limit);
         LoopPrefetcher(function, *shape, facts, uses, safe_address).run(free_registers, remarks);

@@ -11,8 +11,8 @@
 
 #include "compiler/mir/liveness.h"
 #include "compiler/mir/machine.h"
-#include "compiler/passes/list_scheduler.h"
-#include "compiler/passes/step_order.h"
+#include "compiler/passes/scheduler/list_scheduler.h"
+#include "compiler/passes/scheduler/step_order.h"
 #include "compiler/regalloc/coalesce.h"
 
 namespace qpulab::passes {

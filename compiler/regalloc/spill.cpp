@@ -88,8 +88,7 @@ private:
 
     /// How many values that the loop does not use can stay in registers through it.
     [[nodiscard]] std::size_t room_in_loop(const Loop& loop, std::size_t unused) const {
-        std::size_t peak = 0;
-        for (const BlockId block : loop.blocks) peak = std::max<std::size_t>(peak, pressures_[block]);
+        const std::size_t peak = peak_in(loop, pressures_);
         return limit_ + unused > peak ? limit_ + unused - peak : 0;
     }
 

@@ -1,4 +1,4 @@
-#include "compiler/passes/file_split.h"
+#include "compiler/passes/scheduler/file_split.h"
 
 #include <algorithm>
 #include <utility>

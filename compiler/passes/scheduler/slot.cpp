@@ -1,4 +1,4 @@
-#include "compiler/passes/slot.h"
+#include "compiler/passes/scheduler/slot.h"
 
 #include <algorithm>
 

@@ -9,8 +9,8 @@
 #include <span>
 #include <vector>
 
-#include "compiler/passes/file_split.h"
-#include "compiler/passes/steps.h"
+#include "compiler/passes/scheduler/file_split.h"
+#include "compiler/passes/scheduler/steps.h"
 
 namespace qpulab::passes {
 

@@ -1,4 +1,4 @@
-#include "compiler/passes/steps.h"
+#include "compiler/passes/scheduler/steps.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,11 +1,11 @@
-#include "compiler/passes/list_scheduler.h"
+#include "compiler/passes/scheduler/list_scheduler.h"
 
 #include <algorithm>
 #include <optional>
 
 #include "compiler/mir/machine.h"
 #include "compiler/passes/latencies.h"
-#include "compiler/passes/slot.h"
+#include "compiler/passes/scheduler/slot.h"
 
 namespace qpulab::passes {
 namespace {
@@ -174,7 +174,11 @@ private:
             if (step.instruction.kept == value) step.instruction.kept = copied;
             if (step.sequel) std::ranges::replace(step.sequel->operands, value, copied);
         };
-        reader ? redirect(*reader) : (void)std::ranges::for_each(block_.readers[origins_[source]], redirect);
+        if (reader) {
+            redirect(*reader);
+        } else {
+            std::ranges::for_each(block_.readers[origins_[source]], redirect);
+        }
         ++variables_[source].reads_left;
         const Step move{.instruction = {.opcode = Opcode::mov, .result = copied, .operands = {value}, .origin = origin},
                         .reads = {source, no_variable},

@@ -1,4 +1,4 @@
-#include "compiler/passes/step_order.h"
+#include "compiler/passes/scheduler/step_order.h"
 
 #include <utility>
 

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/passes/file_split.h"
-#include "compiler/passes/steps.h"
+#include "compiler/passes/scheduler/file_split.h"
+#include "compiler/passes/scheduler/steps.h"
 
 namespace qpulab::passes {
 

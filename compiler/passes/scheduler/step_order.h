@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/passes/steps.h"
+#include "compiler/passes/scheduler/steps.h"
 
 namespace qpulab::passes {
 
