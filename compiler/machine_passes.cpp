@@ -49,7 +49,7 @@ constexpr std::array built_in_passes{
                 passes::simplify_masks},
     MachinePass{from_level(1, "hoist-invariants", "Moves work out of loops, that over tiles included"), Stage::ssa,
                 passes::hoist_invariants},
-    MachinePass{from_level(2, "prefetch-loads", "Starts a loop's loads a pass ahead"), Stage::ssa,
+    MachinePass{from_level(2, "prefetch-loads", "Starts a loop's loads an iteration ahead"), Stage::ssa,
                 passes::prefetch_loads},
     MachinePass{from_level(1, "predicate", "Makes an operation conditional instead of choosing its result"), Stage::ssa,
                 passes::predicate},

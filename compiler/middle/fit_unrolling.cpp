@@ -57,7 +57,7 @@ void fit_unrolling(llvm::Function& kernel, const Remark& remark) {
         loop->setLoopID(
             llvm::makePostTransformationMetadata(kernel.getContext(), loop->getLoopID(), {"llvm.loop.unroll."}, {}));
         llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", copies);
-        remark(place, fmt::format("unrolled {0} at a time: all {1} passes would overflow the instruction cache; "
+        remark(place, fmt::format("unrolled {0} at a time: all {1} iterations would overflow the instruction cache; "
                                   "'#pragma unroll {1}' insists",
                                   copies, passes));
     }

@@ -135,12 +135,12 @@ void unroll_uneven_loops(llvm::Function& kernel, const Remark& remark) {
         const std::optional<Speculation::Cost> cost = speculation.cost_of(body);
         if (!cost || cost->loads == 0) continue;
         if (llvm::SmallPtrSet<const llvm::Value*, 16> seen; depends_on_load(branch, body, seen)) {
-            remark(*branch, "not unrolled: whether a pass runs depends on what the one before loads");
+            remark(*branch, "not unrolled: whether an iteration runs depends on what the one before loads");
             continue;
         }
         const unsigned passes = std::min({most_passes, most_loads / cost->loads, most_operations / cost->operations});
         if (passes < 2) continue;
-        remark(*branch, fmt::format("{} passes run at once, in lanes that have left the loop too", passes));
+        remark(*branch, fmt::format("{} iterations run at once, in lanes that have left the loop too", passes));
         llvm::formLCSSA(*loop, dominators, &loops, nullptr);
         Unroller(body, speculation).run(passes);
     }

@@ -103,7 +103,7 @@ public:
         if (lookups >= lookups_to_fill_the_tmus && shape_.length < lookups * operations_in_a_lookup)
             return refuse("the TMUs are never idle in this loop");
         rewrite(slice, carried);
-        remarks.add(*first_load_, fmt::format("loads started a pass ahead: {}", loads_.size()));
+        remarks.add(*first_load_, fmt::format("loads started an iteration ahead: {}", loads_.size()));
     }
 
 private:
@@ -146,7 +146,7 @@ private:
             if (load.opcode != Opcode::tmu_load && load.opcode != Opcode::stream_seek) {
                 obstacle_ = "its loads are under way already";
             } else if (is_lookup && !is_uniform_ && !is_guarded(load.operands[0])) {
-                obstacle_ = "no address is known to be good after the last pass";
+                obstacle_ = "no address is known to be good after the last iteration";
             } else if (!add_to_slice(load.operands[0], slice)) {
                 obstacle_ = "the address depends on another load, or takes too long to make";
             } else {

@@ -89,7 +89,7 @@ std::vector<QueuedStore> choose_queued_stores(const KernelFacts& facts, const Lo
         plan.passes = std::max<std::uint32_t>(2, rows / members);
         plan.line = facts.sources.origin_of(*plan.store).line;
         remarks.add(facts.sources.origin_of(*plan.store),
-                    fmt::format("the rows of up to {} passes share one transfer", plan.passes));
+                    fmt::format("the rows of up to {} iterations share one transfer", plan.passes));
     }
     return queued;
 }

@@ -96,7 +96,7 @@ std::string nested_loop(const std::string& load, const std::string& count = "4")
 
 TEST(PrefetchLoads, AsksAPassAheadAndNeverPastTheLastAddress) {
     const auto run = run_ssa_passes({"prefetch-loads"}, nested_loop("%10 = tmu_load %3"));
-    EXPECT_THAT(run.remarks, Contains("loads started a pass ahead: 1"));
+    EXPECT_THAT(run.remarks, Contains("loads started an iteration ahead: 1"));
     EXPECT_LT(run.cycles_after, run.cycles_before);
 }
 
@@ -107,11 +107,11 @@ TEST(PrefetchLoads, SeeksAPassAhead) {
 
 TEST(PrefetchLoads, SaysWhyItRefuses) {
     EXPECT_THAT(run_ssa_passes({"prefetch-loads"}, nested_loop("%10 = tmu_load %3", "%21")).remarks,
-                Contains("not prefetched: no address is known to be good after the last pass"));
+                Contains("not prefetched: no address is known to be good after the last iteration"));
     const auto chained =
         run_ssa_passes({"prefetch-loads"},
                        nested_loop("%13 = tmu_load %3\n%14 = and %13, 60\n%15 = add %100, %14\n%10 = tmu_load %15"));
-    EXPECT_THAT(chained.remarks, Contains("loads started a pass ahead: 1"));
+    EXPECT_THAT(chained.remarks, Contains("loads started an iteration ahead: 1"));
     EXPECT_THAT(chained.text, HasSubstr("%10 = tmu_load %15"));
     EXPECT_THAT(run_ssa_passes({"prefetch-loads"}, loop_around("%3 = tmu_load %100\n")).text,
                 Not(HasSubstr("tmu_request")));
