@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 
 #include "compiler/builtins/library.h"
 #include "compiler/builtins/target.h"
@@ -97,6 +98,7 @@ private:
             !seen_.insert(&value).second) {
             return;
         }
+        is_odd_ |= llvm::isa<llvm::PtrToIntOperator>(value);
         if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&value)) {
             is_odd_ |= variable->isDeclaration();
             (variable->getAddressSpace() == frontend::local_space ? local_bytes_ : other_bytes_) +=

@@ -1,4 +1,3 @@
-
 #include <fmt/core.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
