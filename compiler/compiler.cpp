@@ -1,6 +1,7 @@
 #include "compiler/compiler.h"
 
 #include <algorithm>
+#include <map>
 #include <stdexcept>
 
 #include "compiler/deep_stack.h"
@@ -46,11 +47,11 @@ public:
     template <typename Use>
     void for_each_function(Use&& use) {
         if (source_.language != Language::machine_ir) {
-            for (mir::Function& function : select_kernels()) use(function);
+            for_each_variant(select_kernels(), use);
             return;
         }
         try {
-            for (mir::Function& function : read_machine_ir()) use(function);
+            for_each_variant(read_machine_ir(), use);
         } catch (const std::logic_error& error) {
             // Text can ask for what the chip forbids, or skip a pass that another relies on.
             throw InputError({source_.path}, error.what());
@@ -58,6 +59,15 @@ public:
     }
 
 private:
+    template <typename Use>
+    void for_each_variant(std::vector<mir::Function> functions, Use&& use) {
+        std::map<std::string, std::size_t> variants_done;
+        for (mir::Function& function : functions) {
+            passes_.set_variant(variants_done[function.kernel.name]++);
+            use(function);
+        }
+    }
+
     middle::PassControl control() {
         return {[this](const PassDescription& pass) { return passes_.is_on(pass); }, options_.verify_each,
                 [this](const PassDescription& pass, const llvm::Function& kernel) {
@@ -95,8 +105,11 @@ private:
 
         std::vector<mir::Function> functions;
         for (const isa::Kernel& kernel : unit.kernels()) {
+            const std::size_t first = functions.size();
+            passes_.set_variant(0);
             const std::vector<middle::Mapping> mappings = mappings_of(unit, kernel);
             for (const middle::Mapping& mapping : mappings) {
+                passes_.set_variant(functions.size() - first);
                 choices.has_general_variant = mappings.back().guard == isa::Guard{};
                 select::ChoiceRemarks remarks;
                 std::vector<mir::Function> variants = select::select_instructions(

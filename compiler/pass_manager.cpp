@@ -193,8 +193,10 @@ void PassManager::show_remarks(std::string_view pass, const mir::Function& funct
 void PassManager::show_remark(std::string_view pass, const SourcePosition& position, const std::string& message) {
     if (options_.trace != nullptr) options_.trace->note_remarks(pass, {{position, message}});
     if (!asks_for(options_.remarks, pass)) return;
-    const std::string text = fmt::format("{} [{}]\n", format_message(position, "remark", message), pass);
-    if (remarks_made_.insert(text).second) messages_ += text;
+    const std::string text = format_message(position, "remark", message);
+    if (!remarks_made_.emplace(pass, text).second) return;
+    messages_ +=
+        fmt::format("{}{} [{}]\n", text, variant_ == 0 ? "" : fmt::format(" (variant {})", variant_ + 1), pass);
 }
 
 void PassManager::run_range(Position first, Position last, mir::Function& function) {

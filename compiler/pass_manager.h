@@ -22,6 +22,8 @@ public:
     /// Tells of a kernel at the place of a pass that is not on machine IR. `print` is called only if it is wanted.
     void note(const PassDescription& pass, std::string_view kernel, const std::function<std::string()>& print);
     void note_selected(const mir::Function& function);
+    /// The remarks that follow are of this variant of their kernel, counting from 0.
+    void set_variant(std::size_t index) { variant_ = index; }
     void show_remarks(std::string_view pass, const mir::Function& function, const mir::Remarks& remarks);
     void show_remark(std::string_view pass, const SourcePosition& position, const std::string& message);
 
@@ -54,8 +56,9 @@ private:
     std::vector<MachinePass> machine_passes_;
     std::vector<PassDescription> passes_;
     std::string messages_;
-    std::map<std::string, unsigned> headings_;  ///< How often each was shown.
-    std::set<std::string> remarks_made_;
+    std::map<std::string, unsigned> headings_;                    ///< How often each was shown.
+    std::set<std::pair<std::string, std::string>> remarks_made_;  ///< Each with its pass.
+    std::size_t variant_ = 0;
     std::string text_at_stop_;
 };
 
