@@ -20,9 +20,7 @@ TEST(Schedule, KeepsAtMostFourLookupsOnEachTmu) {
     }
     const auto run = run_ssa_passes({"schedule"}, blocks + "yield %212\n");
     const std::string before_first_result = run.text.substr(0, run.text.find("tmu_receive"));
-    std::size_t requests = 0;
-    for (std::size_t at = 0; (at = before_first_result.find("tmu_request", at + 1)) != std::string::npos;) ++requests;
-    EXPECT_EQ(requests, 8);
+    EXPECT_EQ(occurrences(before_first_result, "tmu_request"), 8);
     EXPECT_LT(run.cycles_after, run.cycles_before);
 }
 

@@ -47,8 +47,7 @@ const std::string spills_across_barriers = R"(
 
 TEST(Turns, BarriersInLoopsHoldForEveryShapeOfGroup) {
     for (const isa::Extent local : {isa::Extent{256, 1, 1}, {193, 1, 1}, {15, 15, 1}, {16, 16, 1}, {4, 8, 7}}) {
-        expect_matches_pocl(in_groups_of(local, "for (uint round = 0; round < rounds; ++round) PASS(113 * round + 1)"),
-                            {{.level = 2}, {.level = 0, .disabled_passes = {"local-in-vpm"}}});
+        expect_matches_pocl(in_groups_of(local, "for (uint round = 0; round < rounds; ++round) PASS(113 * round + 1)"));
     }
 }
 
@@ -71,7 +70,10 @@ TEST(Turns, BarriersMayStandInBranches) {
 }
 
 TEST(Turns, EachMemberHasItsOwnPrivateArraysAndSpills) {
-    expect_matches_pocl(in_groups_of({256, 1, 1}, spills_across_barriers));
+    for (const runtime::RunResult& result :
+         expect_matches_pocl(in_groups_of({256, 1, 1}, spills_across_barriers), {{.level = 2}}))
+        EXPECT_GT(result.report.code.spills, 0);
+    expect_matches_pocl(in_groups_of({256, 1, 1}, spills_across_barriers), {{.level = 0}});
     expect_matches_pocl(in_groups_of({208, 1, 1}, R"(
         uint table[50];
         _Pragma("nounroll") for (uint i = 0; i < 50; ++i) table[i] = me * i;
