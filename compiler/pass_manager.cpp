@@ -234,6 +234,8 @@ isa::Variant PassManager::generate_code(mir::Function function) {
 void PassManager::run_named(std::string_view name, mir::Function& function) {
     const auto pass = position_of(name);
     if (pass == machine_passes_.end()) {
+        if (std::ranges::count(passes_, name, &PassDescription::name) != 0)
+            throw InputError(fmt::format("pass '{}' does not take machine IR: only those after 'select' do", name));
         std::vector<std::string> known;
         known.reserve(machine_passes_.size());
         for (const MachinePass& other : machine_passes_) known.emplace_back(other.description.name);

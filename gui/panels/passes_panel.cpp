@@ -37,7 +37,7 @@ void PassesPanel::refresh() {
 
     std::vector<std::vector<Cell>> rows;
     for (const debug::Pass& pass : build->passes) {
-        const auto& [name, summary, is_optional, level, language] = pass.description;
+        const auto& [name, summary, is_optional, level, language, is_on] = pass.description;
         const bool is_switched = project_.request()->is_switched(std::string(name));
         if (is_switched) reset_->setEnabled(true);
         Cell title{.text = (is_optional ? "" : "     ") + qt(name),
