@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "compiler/compiler.h"
+#include "runtime/flags.h"
 #include "support/files.h"
 #include "tests/differential/generator.h"
 #include "tests/differential/random_choice.h"
@@ -28,14 +29,11 @@ auto seeds() {
     return ::testing::Range(first, std::max(first, last) + 1);
 }
 
-constexpr std::array lane_uses{"auto", "items", "vector"};
-constexpr std::array load_paths{"auto", "tmu", "dma"};
-
 /// Any use of the lanes, any path for loads, and any number of QPUs that the kernel fits on.
 Configuration random_configuration(RandomChoice& random, const RandomKernel& kernel) {
     Configuration chosen;
-    chosen.build.lanes = static_cast<compiler::LaneUse>(random.below(lane_uses.size()));
-    chosen.build.loads = static_cast<compiler::LoadPath>(random.below(load_paths.size()));
+    chosen.build.lanes = static_cast<compiler::LaneUse>(random.below(runtime::lane_use_names.size()));
+    chosen.build.loads = static_cast<compiler::LoadPath>(random.below(runtime::load_path_names.size()));
     const std::uint32_t members = (kernel.items_at_once + 15) / 16;
     chosen.simulation.qpus =
         random.between(members > runtime::max_qpus ? (members + 1) / 2 : members, runtime::max_qpus);
@@ -54,9 +52,10 @@ std::vector<Configuration> configurations_for(std::uint32_t seed, const RandomKe
 
 std::string as_flags(const Configuration& configuration) {
     const auto& [build, simulation] = configuration;
-    std::string flags = fmt::format("-O{} --lanes {} --loads {} --qpus {}", build.level,
-                                    lane_uses.at(static_cast<std::size_t>(build.lanes)),
-                                    load_paths.at(static_cast<std::size_t>(build.loads)), simulation.machine().qpus);
+    std::string flags =
+        fmt::format("-O{} --lanes {} --loads {} --qpus {}", build.level,
+                    runtime::lane_use_names.at(static_cast<std::size_t>(build.lanes)),
+                    runtime::load_path_names.at(static_cast<std::size_t>(build.loads)), simulation.machine().qpus);
     for (const std::string& pass : build.disabled_passes) flags += " --disable " + pass;
     return flags;
 }
