@@ -92,9 +92,7 @@ void DiffPanel::refresh() {
     models_.project.want_pipeline();
     const auto& build = models_.project.build();
     const bool has_passes = build && pass_ < build->passes.size();
-    note_->setText(has_passes
-                       ? qt(build->passes[pass_].description.name) + ": " + qt(build->passes[pass_].description.summary)
-                       : "");
+    note_->setText(has_passes ? qt(build->passes[pass_].name) + ": " + qt(build->passes[pass_].summary) : "");
     if (effect() == nullptr) {
         view_->show_diff({}, true);
         view_->set_placeholder(!has_passes ? "Only a source that is compiled has passes."

@@ -17,14 +17,14 @@ PassesPanel::PassesPanel(Models& models, std::function<void(std::size_t)> on_cho
     table_->on_chosen = [on_chosen = std::move(on_chosen)](int row) { on_chosen(row); };
     table_->on_ticked = [this](int row, bool is_on) {
         debug::Request request = *project_.request();
-        request.switch_pass(std::string(project_.build()->passes.at(row).description.name), is_on);
+        request.switch_pass(std::string(project_.build()->passes.at(row).name), is_on);
         project_.rebuild(request);
     };
     refresh_on(project_, &Project::status_changed, &Project::found_more);
 }
 
-bool PassesPanel::is_ticked(const debug::Pass& pass) const {
-    const std::string name(pass.description.name);
+bool PassesPanel::is_ticked(const compiler::PassDescription& pass) const {
+    const std::string name(pass.name);
     return pass.is_on != (project_.request()->is_switched(name) != project_.build()->request.is_switched(name));
 }
 
@@ -36,8 +36,8 @@ void PassesPanel::refresh() {
     if (!build || build->passes.empty()) return table_->show_nothing("Only a source that is compiled has passes.");
 
     std::vector<std::vector<Cell>> rows;
-    for (const debug::Pass& pass : build->passes) {
-        const auto& [name, summary, is_optional, level, language, is_on] = pass.description;
+    for (const compiler::PassDescription& pass : build->passes) {
+        const auto& [name, summary, is_optional, level, language, is_on] = pass;
         const bool is_switched = project_.request()->is_switched(std::string(name));
         if (is_switched) reset_->setEnabled(true);
         Cell title{.text = (is_optional ? "" : "     ") + qt(name),

@@ -14,7 +14,7 @@ public:
 private:
     void refresh() override;
     /// As it has been asked for, which the build may not have caught up with.
-    [[nodiscard]] bool is_ticked(const debug::Pass& pass) const;
+    [[nodiscard]] bool is_ticked(const compiler::PassDescription& pass) const;
 
     Project& project_;
     Table* table_ = new Table("passes");

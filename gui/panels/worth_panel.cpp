@@ -103,10 +103,8 @@ WorthPanel::WorthPanel(Models& models) : project_(models.project), chart_(new Ch
 
 void WorthPanel::refresh() {
     const Project::Findings& findings = project_.findings();
-    const auto optional = findings.build
-                              ? std::ranges::count_if(findings.build->passes,
-                                                      [](const debug::Pass& pass) { return pass.description.optional; })
-                              : 0;
+    const auto optional =
+        findings.build ? std::ranges::count_if(findings.build->passes, &compiler::PassDescription::optional) : 0;
     const bool has_failed = findings.survey && findings.survey->report.failed();
     if (!has_failed) project_.want_worths();
     const bool is_done = std::ssize(findings.worths) == optional;

@@ -19,13 +19,6 @@ void add_other_regions(const emulator::Memory& memory, std::vector<Buffer>& buff
     }
 }
 
-std::vector<Pass> passes_of(const compiler::Options& options) {
-    std::vector<Pass> passes;
-    for (const compiler::PassDescription& pass : compiler::describe_passes(options))
-        passes.push_back({pass, pass.is_on});
-    return passes;
-}
-
 Build build_launch(const Request& request) {
     const runtime::LaunchFile file = request.launch_file();
     const compiler::Options options = runtime::options_for(file, request.compilation);
@@ -44,7 +37,7 @@ Build build_launch(const Request& request) {
         build.buffers.push_back(
             {name, emulator::physical(launch.addresses[index]), static_cast<std::uint32_t>(bytes.size()), element});
     }
-    if (runtime::read_source(file.source)) build.passes = passes_of(options);
+    if (runtime::read_source(file.source)) build.passes = compiler::describe_passes(options);
     build.launch = std::move(launch);
     return build;
 }

@@ -14,11 +14,6 @@
 
 namespace qpulab::debug {
 
-struct Pass {
-    compiler::PassDescription description;
-    bool is_on = true;
-};
-
 /// A stretch of the GPU's memory that has a name.
 struct Buffer {
     std::string name;
@@ -39,7 +34,7 @@ struct Build {
     Playback start;
     std::vector<Buffer> buffers;  ///< The arguments first.
     int level = 0;
-    std::vector<Pass> passes;  ///< None, unless it was compiled.
+    std::vector<compiler::PassDescription> passes;  ///< None, unless it was compiled.
 
     [[nodiscard]] std::optional<std::uint32_t> instruction_at(Address pc) const;
     [[nodiscard]] std::optional<FileLine> line_at(Address pc) const;

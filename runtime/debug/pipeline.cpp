@@ -24,7 +24,7 @@ std::optional<Pipeline> trace_pipeline(const Build& build, const std::stop_token
     Pipeline pipeline{.unallocated = chart_unallocated(traced.unallocated)};
     const std::string* before = nullptr;
     auto language = compiler::Language::opencl_c;
-    for (const auto& [pass, is_on] : build.passes) {
+    for (const compiler::PassDescription& pass : build.passes) {
         if (token.stop_requested()) return std::nullopt;
         PassEffect& effect = pipeline.effects.emplace_back();
         const auto step = traced.steps.find(pass.name);

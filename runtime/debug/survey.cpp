@@ -76,11 +76,11 @@ std::optional<Survey> survey(const Build& build, History& history, const std::st
 
 void weigh_passes(const Build& build, const std::function<void(const PassWorth&)>& on_weighed,
                   const std::stop_token& token) {
-    for (const auto& [description, is_on] : build.passes) {
-        if (!description.optional) continue;
-        PassWorth worth{std::string(description.name), is_on};
+    for (const compiler::PassDescription& pass : build.passes) {
+        if (!pass.optional) continue;
+        PassWorth worth{std::string(pass.name), pass.is_on};
         Request request = build.request;
-        request.switch_pass(worth.pass, !is_on);
+        request.switch_pass(worth.pass, !pass.is_on);
         try {
             Playback playback = make_build(request)->start;
             if (!play_to_end(playback, token)) return;

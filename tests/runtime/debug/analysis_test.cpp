@@ -140,8 +140,7 @@ TEST(Pipeline, ShowsAChangeOnlyForAPassThatRan) {
         Request request{.path = QPULAB_SOURCE_DIR "/kernels/bench/repeated_constants.toml"};
         if (!is_on) request.switch_pass("merge-constants", false);
         const auto build = make_build(request);
-        const auto pass =
-            std::ranges::find(build->passes, "merge-constants", [](const Pass& at) { return at.description.name; });
+        const auto pass = std::ranges::find(build->passes, "merge-constants", &compiler::PassDescription::name);
         const PassEffect effect = trace_pipeline(*build)->effects.at(pass - build->passes.begin());
         EXPECT_EQ(pass->is_on, is_on);
         EXPECT_EQ(effect.count(DiffLine::Kind::added) > 0, is_on);
