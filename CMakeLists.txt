@@ -1,4 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    # Unoptimised, the simulator is of little use; and -O2 is what is tested and measured.
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Release or Debug")
+    set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "Flags of a release build")
+endif()
 project(qpulab VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Simulator and OpenCL C compiler for the VideoCore IV GPU")
 

@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "runtime/bisect.h"
 #include "runtime/file_kinds.h"
-#include "runtime/report/json.h"
+#include "runtime/pass_json.h"
 #include "runtime/report/text.h"
 
 namespace qpulab::cli {

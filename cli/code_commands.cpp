@@ -13,6 +13,7 @@
 #include "isa/program_file.h"
 #include "runtime/cpu_timer.h"
 #include "runtime/load_program.h"
+#include "runtime/pass_json.h"
 #include "runtime/profile/ranges.h"
 #include "runtime/report/json.h"
 #include "support/file_names.h"

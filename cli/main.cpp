@@ -13,6 +13,7 @@
 
 #include "cli/commands.h"
 #include "cli/completion.h"
+#include "compiler/compiler.h"
 #include "runtime/report/json.h"
 #include "support/error.h"
 #include "support/failure.h"

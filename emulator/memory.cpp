@@ -90,7 +90,8 @@ std::string Memory::describe(Address address) const {
     const std::uint64_t before = next == regions_.end() ? nearby : next->start - place;
     const std::uint64_t after = next == regions_.begin() ? nearby : place - end_of(next[-1]);
     if (std::min(before, after) >= nearby) return fmt::format("{:#010x}", address);
-    if (before < after) return fmt::format("{:#010x} ({} bytes before '{}')", address, before, next->name);
+    if (before < after)
+        return fmt::format("{:#010x} ({} byte{} before '{}')", address, before, before == 1 ? "" : "s", next->name);
     return fmt::format("{:#010x} (byte {} of '{}', which has {})", address, place - next[-1].start, next[-1].name,
                        next[-1].size);
 }

@@ -75,7 +75,9 @@ int run(int argc, char** argv) {
     const CommandLine line(words);
     if (line.has("help") || line.has("version")) {
         const QCoreApplication names_program(argc, argv);
-        std::fputs(line.has("help") ? qUtf8Printable(line.help()) : "qpulab-gui " QPULAB_VERSION "\n", stdout);
+        const QString text = line.has("help") ? line.help() : "qpulab-gui " QPULAB_VERSION "\n";
+        if (std::fputs(qUtf8Printable(text), stdout) == EOF || std::fflush(stdout) != 0)
+            throw InputError("cannot write to standard output");
         return success;
     }
     const debug::Request defaults = line.request();

@@ -51,7 +51,7 @@ if(QPULAB_EMULATOR_ONLY)
 endif()
 
 qpulab_library(runtime
-    SOURCES bisect.cpp launch/draft.cpp launch/working_draft.cpp load_program.cpp run.cpp
+    SOURCES bisect.cpp launch/draft.cpp launch/working_draft.cpp load_program.cpp pass_json.cpp run.cpp
     USES qpulab_assembler qpulab_compiler qpulab_simulation)
 
 add_subdirectory(bench)

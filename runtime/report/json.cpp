@@ -1,13 +1,10 @@
 #include "runtime/report/json.h"
 
 #include "isa/names.h"
-#include "runtime/bisect.h"
 #include "runtime/report/json_tree.h"
 
 namespace qpulab::runtime {
 namespace {
-
-constexpr int format = 1;
 
 Json counts_json(const isa::InstructionCounts& counts) {
     return {{"instructions", counts.instructions},
@@ -81,7 +78,7 @@ Json variant_json(const isa::Variant& variant) {
 std::string to_json(const Report& report) {
     const emulator::Results& results = report.results;
     Json document{
-        {"format", format},
+        {"format", json_format},
         {"kernel", report.kernel},
         {"board", report.board.name},
         {"jitter", or_null(report.jitter)},
@@ -120,33 +117,13 @@ std::string to_json(const isa::Program& program, double compile_seconds) {
         for (const isa::Variant& variant : kernel.variants) variants.push_back(variant_json(variant));
         kernels.push_back({{"name", kernel.name}, {"variants", variants}});
     }
-    return to_document({{"format", format}, {"kernels", kernels}, {"host", {{"compile_seconds", compile_seconds}}}});
-}
-
-std::string to_json(const std::vector<compiler::PassDescription>& passes) {
-    Json list = Json::array();
-    for (const compiler::PassDescription& pass : passes) {
-        list.push_back(
-            {{"name", pass.name}, {"optional", pass.optional}, {"level", pass.level}, {"summary", pass.summary}});
-    }
-    return to_document({{"format", format}, {"passes", list}});
-}
-
-std::string to_json(const Bisection& bisection) {
-    Json small_changes = Json::array();
-    for (const auto& [pass, difference] : bisection.small_changes)
-        small_changes.push_back({{"pass", pass}, {"difference", difference}});
-    return to_document({{"format", format},
-                        {"passed", !bisection.difference},
-                        {"pass", or_null(bisection.pass)},
-                        {"difference", or_null(bisection.difference)},
-                        {"small_changes", small_changes},
-                        {"builds", bisection.builds}});
+    return to_document(
+        {{"format", json_format}, {"kernels", kernels}, {"host", {{"compile_seconds", compile_seconds}}}});
 }
 
 std::string failure_json(std::string_view kind, std::string_view message) {
     const Json diagnostic = diagnostic_json({.kind = std::string(kind), .message = std::string(message)});
-    return to_document({{"format", format}, {"passed", false}, {"diagnostics", Json::array({diagnostic})}});
+    return to_document({{"format", json_format}, {"passed", false}, {"diagnostics", Json::array({diagnostic})}});
 }
 
 }  // namespace qpulab::runtime

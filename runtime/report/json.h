@@ -4,9 +4,7 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "compiler/compiler.h"
 #include "runtime/report/report.h"
 
 namespace qpulab::runtime {
@@ -15,11 +13,6 @@ namespace qpulab::runtime {
 
 /// The counts over the text of each variant of each kernel.
 [[nodiscard]] std::string to_json(const isa::Program& program, double compile_seconds);
-
-[[nodiscard]] std::string to_json(const std::vector<compiler::PassDescription>& passes);
-
-struct Bisection;
-[[nodiscard]] std::string to_json(const Bisection& bisection);
 
 /// For a command that could not do its work at all.
 [[nodiscard]] std::string failure_json(std::string_view kind, std::string_view message);

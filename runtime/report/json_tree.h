@@ -8,6 +8,9 @@
 
 namespace qpulab::runtime {
 
+/// The `format` of what `--json` prints.
+inline constexpr int json_format = 1;
+
 /// Keys stay in the order that they were added.
 using Json = nlohmann::ordered_json;
 
