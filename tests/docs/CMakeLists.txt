@@ -9,7 +9,7 @@ function(docs_test name script)
 endfunction()
 
 docs_test(README run-page README.md)
-foreach(page tutorial command-line diagnostics checks pass-testing)
+foreach(page tutorial command-line diagnostics checks profiling assembly pass-testing)
     docs_test(${page} run-page docs/${page}.md)
 endforeach()
 docs_test(adding-a-pass run-page docs/adding-a-pass.md
