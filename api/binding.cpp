@@ -30,14 +30,21 @@ runtime::Bytes bytes_of(const std::string& name, const Argument::Number& number,
     return bytes;
 }
 
-/// Catches a vector of double or of int that is given for floats. Bytes may stand for anything, on either side.
-void check_numbers(const std::string& name, const DataType& type, const Argument::Data& data) {
-    if (type.kind != DataType::Kind::scalar && type.kind != DataType::Kind::vector) return;
-    const std::uint32_t size = runtime::size_of(type.scalar);
-    if (size == 1 || data.number_size <= 1) return;
-    if (data.number_size == size && data.is_float == (type.scalar == ScalarType::f32)) return;
-    refuse(name, fmt::format("the kernel takes {}, but is given {}-bit {}", type.name, data.number_size * 8,
-                             data.is_float ? "floats" : "integers"));
+/// Catches doubles or ints that are given for floats, and structs of another size. Bytes may stand for anything, on
+/// either side.
+void check_layout(const std::string& name, const DataType& type, const Argument::Data& data) {
+    if (type.size <= 1 || (data.has_numbers && data.leaf_size == 1 && data.item_size == 1)) return;
+    const bool takes_numbers = type.kind == DataType::Kind::scalar || type.kind == DataType::Kind::vector;
+    if (takes_numbers && data.has_numbers &&
+        (data.leaf_size != runtime::size_of(type.scalar) || data.has_floats != (type.scalar == ScalarType::f32))) {
+        refuse(name, fmt::format("the kernel takes {}, but is given {}-bit {}", type.name, data.leaf_size * 8,
+                                 data.has_floats ? "floats" : "integers"));
+    }
+    const bool is_flat = data.has_numbers && data.item_size == data.leaf_size;
+    const bool are_both_structs = type.kind == DataType::Kind::structure && !data.has_numbers;
+    if (is_flat || (are_both_structs ? data.leaf_size == type.size : data.item_size % type.size == 0)) return;
+    refuse(name, fmt::format("the kernel's {} has {} bytes, but each item that is given has {}", type.name, type.size,
+                             are_both_structs ? data.leaf_size : data.item_size));
 }
 
 runtime::Bytes value_of(const isa::Parameter& parameter, const Argument& argument) {
@@ -48,12 +55,17 @@ runtime::Bytes value_of(const isa::Parameter& parameter, const Argument& argumen
         return bytes_of(parameter.name, *number, type.scalar);
     }
     const auto* data = std::get_if<Argument::Data>(&argument.held());
-    if (data != nullptr) check_numbers(parameter.name, type, *data);
-    if (data == nullptr || data->bytes.size() != type.size) {
+    if (data != nullptr) check_layout(parameter.name, type, *data);
+    // A vector of three may come without its padding.
+    const std::size_t least =
+        type.kind == DataType::Kind::vector ? type.count * runtime::size_of(type.scalar) : type.size;
+    if (data == nullptr || (data->bytes.size() != type.size && data->bytes.size() != least)) {
         refuse(parameter.name,
                fmt::format("the kernel takes one {}: give an array or a struct of {} bytes", type.name, type.size));
     }
-    return bytes_of(*data);
+    runtime::Bytes bytes = bytes_of(*data);
+    bytes.resize(type.size);
+    return bytes;
 }
 
 runtime::LocalArgument local_of(const isa::Parameter& parameter, const Argument& argument) {
@@ -89,7 +101,7 @@ Binding::Binding(const isa::Kernel& kernel, const std::vector<Argument>& argumen
         } else if (parameter.kind == isa::Parameter::Kind::local_pointer) {
             arguments_.parameters.emplace_back(local_of(parameter, arguments[i]));
         } else if (const auto* data = std::get_if<Argument::Data>(&arguments[i].held())) {
-            check_numbers(parameter.name, parameter.type, *data);
+            check_layout(parameter.name, parameter.type, *data);
             arguments_.parameters.emplace_back(add_buffer(parameter.name, parameter.type, *data));
         } else {
             refuse(parameter.name, fmt::format("it is a buffer of {}: give a vector or a span", parameter.type.name));
@@ -116,6 +128,7 @@ Binding::Binding(const std::vector<std::vector<Argument>>& uniforms) {
 }
 
 runtime::BufferIndex Binding::add_buffer(const std::string& name, const DataType& element, const Argument::Data& data) {
+    if (data.is_value) refuse(name, "a struct is passed by value; to make it a buffer, give std::span(&it, 1)");
     const std::size_t size = data.bytes.size();
     if (size == 0 || size > runtime::max_buffer_bytes || size % std::max(element.size, 1U) != 0) {
         refuse(name, fmt::format("it has {} bytes; a buffer of {} needs a multiple of {}, from {} to {}", size,
@@ -137,11 +150,18 @@ runtime::BufferIndex Binding::add_buffer(const std::string& name, const DataType
     return {origins_.size() - 1};
 }
 
-void Binding::write_back(const std::vector<runtime::Buffer>& buffers) const {
+std::vector<std::string> Binding::write_back(const std::vector<runtime::Buffer>& buffers) const {
+    std::vector<std::string> lost;
     for (std::size_t index = 0; index < origins_.size(); ++index) {
-        const runtime::Bytes& bytes = buffers[index].bytes;
-        if (origins_[index].results != nullptr) std::memcpy(origins_[index].results, bytes.data(), bytes.size());
+        const Argument::Data& origin = origins_[index];
+        const auto bytes = std::as_bytes(std::span(buffers[index].bytes));
+        if (origin.results != nullptr) {
+            std::ranges::copy(bytes, origin.results);
+        } else if (!origin.owner && !std::ranges::equal(bytes, origin.bytes)) {
+            lost.push_back(buffers[index].name);
+        }
     }
+    return lost;
 }
 
 }  // namespace qpulab::api

@@ -19,8 +19,8 @@ public:
     [[nodiscard]] bool are_distinct() const { return are_distinct_; }
     [[nodiscard]] runtime::Arguments take_arguments() { return std::move(arguments_); }
 
-    /// `buffers` are those of the arguments, after the run.
-    void write_back(const std::vector<runtime::Buffer>& buffers) const;
+    /// `buffers` are those of the arguments, after the run. Returns the names of those that have changed but are const.
+    [[nodiscard]] std::vector<std::string> write_back(const std::vector<runtime::Buffer>& buffers) const;
 
 private:
     runtime::BufferIndex add_buffer(const std::string& name, const isa::DataType& element, const Argument::Data& data);

@@ -21,7 +21,12 @@ Program program_of(assembler::Assembly assembly) { return program_of(std::move(a
 
 }  // namespace
 
-const std::string& Program::warnings() const { return contents_->warnings; }
+const Program::Contents& Program::contents() const {
+    static const Contents nothing;
+    return contents_ ? *contents_ : nothing;
+}
+
+const std::string& Program::warnings() const { return contents().warnings; }
 
 Program assemble(std::string_view text) {
     return api::with_public_errors([&] { return program_of(assembler::assemble(text)); });

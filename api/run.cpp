@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "api/binding.h"
 #include "api/contents.h"
@@ -14,10 +15,11 @@ namespace qpulab::api {
 namespace {
 
 runtime::SimulationOptions options_of(const Simulation& simulation) {
-    if (simulation.qpus < 1 || simulation.qpus > runtime::max_qpus)
-        throw InputError(fmt::format("'qpus' must be from 1 to {}, not {}", runtime::max_qpus, simulation.qpus));
+    const unsigned qpus = simulation.qpus.value_or(runtime::max_qpus);
+    if (qpus < 1 || qpus > runtime::max_qpus)
+        throw InputError(fmt::format("'qpus' must be from 1 to {}, not {}", runtime::max_qpus, qpus));
     runtime::SimulationOptions options{.board = emulator::find_board(simulation.board),
-                                       .qpus = simulation.qpus,
+                                       .qpus = qpus,
                                        .timed = !simulation.untimed,
                                        .check = simulation.check,
                                        .jitter = simulation.jitter};
@@ -37,14 +39,14 @@ const isa::Kernel& find_kernel(const isa::Program& program, const std::string& n
 }
 
 runtime::Range range_of(const Launch& launch) {
-    const std::size_t dimensions = launch.global.size();
+    const std::size_t dimensions = launch.global.values.size();
     if (dimensions < 1 || dimensions > 3) throw InputError("'global' must have one to three dimensions");
-    const auto extent_of = [&](std::string_view key, const std::vector<std::size_t>& sizes, std::uint32_t least) {
+    const auto extent_of = [&](std::string_view key, const std::vector<std::int64_t>& sizes, std::uint32_t least) {
         if (sizes.size() != dimensions)
             throw InputError(fmt::format("'{}' must have as many dimensions as 'global', {}", key, dimensions));
         isa::Extent extent{least, least, least};
         for (std::size_t d = 0; d < dimensions; ++d) {
-            if (sizes[d] < least || sizes[d] > runtime::max_work_items) {
+            if (sizes[d] < least || std::cmp_greater(sizes[d], runtime::max_work_items)) {
                 throw InputError(
                     fmt::format("'{}' must be from {} to {}, not {}", key, least, runtime::max_work_items, sizes[d]));
             }
@@ -53,23 +55,28 @@ runtime::Range range_of(const Launch& launch) {
         return extent;
     };
     runtime::Range range{.dimensions = static_cast<std::uint32_t>(dimensions),
-                         .global = extent_of("global", launch.global, 1)};
-    if (!launch.local.empty()) range.local = extent_of("local", launch.local, 1);
-    if (!launch.offset.empty()) range.offset = extent_of("offset", launch.offset, 0);
+                         .global = extent_of("global", launch.global.values, 1)};
+    if (!launch.local.values.empty()) range.local = extent_of("local", launch.local.values, 1);
+    if (!launch.offset.values.empty()) range.offset = extent_of("offset", launch.offset.values, 0);
     if (const auto fault = runtime::range_fault(range)) throw InputError(*fault);
     return range;
 }
 
 Report simulate(isa::Kernel kernel, Binding& binding, const std::optional<runtime::Range>& range,
                 const runtime::SimulationOptions& options) {
-    const runtime::RunResult result = runtime::finish_launch(
+    runtime::RunResult result = runtime::finish_launch(
         runtime::prepare_launch(std::move(kernel), binding.take_arguments(), range, *options.qpus, options));
-    binding.write_back(result.buffers);
+    for (const std::string& name : binding.write_back(result.buffers)) {
+        result.report.diagnostics.push_back(
+            {.kind = "wrong-result",
+             .message = fmt::format("the kernel changed '{}', which was given as const", name)});
+    }
     return public_report(result.report);
 }
 
 Report run_assembly(isa::Kernel kernel, const Launch& launch, const runtime::SimulationOptions& options) {
-    if (!launch.global.empty() || !launch.local.empty() || !launch.offset.empty() || !launch.arguments.empty())
+    if (!launch.global.values.empty() || !launch.local.values.empty() || !launch.offset.values.empty() ||
+        !launch.arguments.empty())
         throw InputError("assembly has no range and no arguments: give it 'uniforms'");
     if (launch.uniforms.size() > *options.qpus)
         throw InputError(

@@ -1,6 +1,6 @@
 #include "emulator/board.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <bit>
@@ -107,12 +107,14 @@ void change(Board& board, std::string_view key, double value, const SourcePositi
 }
 
 Board built_in_board(std::string_view name, const SourcePosition& position) {
-    std::string names;
+    std::vector<std::string> names;
     for (const Board& board : built_in_boards()) {
         if (board.name == name) return board;
-        names += board.name + ", ";
+        names.push_back(board.name);
     }
-    throw InputError(position, fmt::format("there is no board called '{}': choose {}or a .toml profile", name, names));
+    const std::string advice = name == "pi4" || name == "pi5" ? "that model has another GPU; " : "";
+    throw InputError(position, fmt::format("there is no board called '{}': {}choose {}, or a .toml profile", name,
+                                           advice, fmt::join(names, ", ")));
 }
 
 double parse_number(std::string_view text) {

@@ -6,6 +6,7 @@
 #include "compiler/assembler/pass.h"
 #include "isa/code_file.h"
 #include "isa/restrictions.h"
+#include "support/byte_order_mark.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -57,7 +58,7 @@ void warn_of_restrictions(Pass& pass, std::vector<std::uint64_t> code) {
 
 Assembly assemble(std::string_view text, const std::filesystem::path& file, const Options& options) {
     Sources sources;
-    const std::unique_ptr<Pass> pass = settle(sources, file, text, options);
+    const std::unique_ptr<Pass> pass = settle(sources, file, without_byte_order_mark(text), options);
     const Output& output = pass->output();
     if (output.slots().empty()) throw InputError({file.string()}, "the file has no instructions");
 

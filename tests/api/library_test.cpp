@@ -82,7 +82,10 @@ TEST(Library, KeepsTemporariesAndLeavesConstDataAlone) {
     const Launch launch{.global = {16}, .arguments = {std::vector<float>(16, 4), to, 3}};
     EXPECT_TRUE(run(program, launch).passed);
     EXPECT_THAT(to, Each(7));
-    EXPECT_TRUE(run(program, {.global = {16}, .arguments = {to, untouched, 3}}).passed);
+    EXPECT_TRUE(run(program, {.global = {16}, .arguments = {untouched, std::vector<float>(16), 3}}).passed);
+    const Report report = run(program, {.global = {16}, .arguments = {to, untouched, 3}});
+    EXPECT_FALSE(report.passed);
+    EXPECT_THAT(report.text, HasSubstr("changed 'to', which was given as const"));
     EXPECT_THAT(untouched, Each(0));
 }
 
@@ -135,12 +138,55 @@ TEST(Library, NamesWhatIsWrongWithALaunch) {
     EXPECT_THAT([&] { (void)run(program, {.global = {1UL << 32}}); }, throws("'global' must be from 1"));
     EXPECT_THAT(([&] { (void)run(program, {.global = {16}, .local = {5}}); }), throws("does not divide"));
     EXPECT_THAT([&] { (void)run(program, {}, {.qpus = 13}); }, throws("from 1 to 12"));
-    EXPECT_THAT([&] { (void)run(program, {}, {.board = "pi4"}); }, throws("pi4"));
+    EXPECT_THAT([&] { (void)run(program, {}, {.board = "pi4"}); }, throws("has another GPU"));
     EXPECT_THAT([] { (void)run(assemble("nop"), {.global = {1}}); }, throws("give it 'uniforms'"));
     EXPECT_THAT([] { (void)compile("kernel void k() { x; }"); }, throws("<input>:1:19: error:"));
     EXPECT_THAT([] { (void)compile(add_source, {.disable = {"pair-alu"}}); }, throws("'pair-alus'"));
     EXPECT_THAT([] { (void)load("k.cl"); }, throws("compile_file()"));
 }
+
+TEST(Library, TakesSizesAndArgumentsAsCallersHaveThem) {
+    Program program;
+    EXPECT_THAT([&] { (void)run(program, {}); }, throws("no kernel"));
+    program = compile(R"(kernel void k(global float* rows, float3 v, int mode) {
+        rows[get_global_id(1) * get_global_size(0) + get_global_id(0)] = v.z + mode; })");
+    enum class Mode : std::uint8_t { second = 2 };
+    float rows[2][3] = {};
+    int width = 3;
+    const std::vector<Argument> arguments{rows, std::array{1.F, 2.F, 3.F}, Mode::second};
+    EXPECT_TRUE(run(program, {.global = {width, std::size(rows)}, .arguments = arguments}, {.qpus = width}).passed);
+    EXPECT_THAT(rows[1], Each(5));
+    EXPECT_THAT(run(program, {.global = width, .arguments = arguments}).text, HasSubstr("3 work-items"));
+    EXPECT_THAT(run(program, {.global = std::vector{2, 3}, .arguments = arguments}).text, HasSubstr("2 x 3"));
+    EXPECT_THAT([&] { (void)run(program, {.global = -width}); }, throws("not -3"));
+}
+
+TEST(Library, RefusesDataOfAnotherLayout) {
+    const Program program = compile(R"(typedef struct { float sum; int count; } Pair;
+        kernel void pairs(global Pair* p) {}
+        kernel void triples(global float3* p) {}
+        kernel void bytes(global uchar4* p) {})");
+    const auto give = [&](const std::string& kernel, const Argument& argument) {
+        return [=] { (void)run(program, {.kernel = kernel, .global = 1, .arguments = {argument}}); };
+    };
+    struct Pair {
+        float sum;
+        int count;
+    };
+    struct Longer {
+        std::array<Pair, 2> pairs;
+    };
+    EXPECT_NO_THROW(give("pairs", std::vector<Pair>(4))());
+    EXPECT_NO_THROW(give("triples", std::vector<std::array<float, 4>>(4))());
+    EXPECT_NO_THROW(give("bytes", std::vector<std::array<std::uint8_t, 4>>(4))());
+    EXPECT_THAT(give("pairs", Pair{}), throws("std::span(&it, 1)"));
+    EXPECT_THAT(give("pairs", std::vector<Longer>(4)), throws("has 8 bytes, but each item that is given has 16"));
+    EXPECT_THAT(give("triples", std::vector<std::array<float, 3>>(4)), throws("given has 12"));
+    EXPECT_THAT(give("triples", std::vector<std::array<int, 4>>(4)), throws("32-bit integers"));
+    EXPECT_THAT(give("bytes", std::vector<std::array<std::uint8_t, 3>>(4)), throws("given has 3"));
+}
+
+TEST(Library, SkipsAByteOrderMark) { EXPECT_TRUE(run(assemble("\xef\xbb\xbfnop; thrend\r\nnop\r\nnop"), {}).passed); }
 
 TEST(Library, LoadsStoredPrograms) {
     const ScratchFolder folder;

@@ -3,6 +3,7 @@
 // Runs machine code on the simulated QPUs (docs/library.md). Link with qpulab::emulator, which needs neither LLVM nor
 // Qt. All of this keeps working in later releases, but for what is marked internal.
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -10,6 +11,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -30,13 +32,16 @@ public:
 /// One or more kernels, or a piece of assembly. It is cheap to copy, and threads may share it.
 class Program {
 public:
+    /// Has no kernel, until another is assigned to it.
+    Program() = default;
+
     /// Of the compiler or the assembler, ready to print.
     [[nodiscard]] const std::string& warnings() const;
 
     // Internal.
     struct Contents;
     explicit Program(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
-    [[nodiscard]] const Contents& contents() const { return *contents_; }
+    [[nodiscard]] const Contents& contents() const;
 
 private:
     std::shared_ptr<const Contents> contents_;
@@ -51,12 +56,23 @@ private:
 /// Reads a `.qasm`, `.hex` or `.bin` file, a compiled program, or a module of VC4C. Throws Error.
 [[nodiscard]] Program load(const std::filesystem::path& path);
 
+/// A size in up to three dimensions, of any integer types: `1024`, `{width, height}`, or a container.
+struct Sizes {
+    Sizes(std::integral auto... each) : values{static_cast<std::int64_t>(each)...} {}
+
+    template <std::ranges::input_range List>
+        requires std::integral<std::ranges::range_value_t<List>>
+    Sizes(const List& list) : values(std::ranges::begin(list), std::ranges::end(list)) {}
+
+    std::vector<std::int64_t> values;
+};
+
 /// What to run. A kernel needs a range and arguments; assembly has only uniforms.
 struct Launch {
-    std::string kernel{};               ///< May be left out if there is only one.
-    std::vector<std::size_t> global{};  ///< One to three dimensions.
-    std::vector<std::size_t> local{};   ///< Chosen, if left out.
-    std::vector<std::size_t> offset{};
+    std::string kernel{};  ///< May be left out if there is only one.
+    Sizes global{};
+    Sizes local{};  ///< Chosen, if left out.
+    Sizes offset{};
     std::vector<Argument> arguments{};  ///< In the order of the kernel's parameters.
     /// Assembly runs once for each list, each on a QPU of its own. A buffer stands for its address.
     std::vector<std::vector<Argument>> uniforms{};
@@ -65,7 +81,7 @@ struct Launch {
 /// Each is the command line's option of that name.
 struct Simulation {
     std::string board = "pi2";
-    unsigned qpus = 12;
+    std::optional<unsigned> qpus{};
     bool untimed = false;
     std::optional<std::uint64_t> max_cycles{};
     bool check = false;
