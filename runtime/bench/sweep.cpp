@@ -1,6 +1,6 @@
 #include "runtime/bench/sweep.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -16,7 +16,7 @@ namespace {
 using runtime::split;
 using Words = std::vector<std::string>;
 
-const Words own_keys{"local", "qpus", "board"};
+const Words own_keys{"local", "qpus", "board", "O", "lanes", "loads", "disable", "enable"};
 
 constexpr auto whole_number = runtime::parse_decimal<std::int32_t>;
 
@@ -65,9 +65,11 @@ std::string read_key(const std::string& word) {
     if (std::ranges::find(own_keys, name) != own_keys.end()) return word;
     const auto is_letter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
     if (name.empty() || !std::ranges::all_of(name, is_letter)) {
-        throw InputError(fmt::format("cannot sweep '{}': give local, qpus, board or the name of a macro", word));
+        throw InputError(
+            fmt::format("cannot sweep '{}': give {} or the name of a macro", word, fmt::join(own_keys, ", ")));
     }
-    if (!is_marked && std::islower(static_cast<unsigned char>(name[0])) != 0 && nearest_name(name, own_keys)) {
+    if (!is_marked && std::islower(static_cast<unsigned char>(name[0])) != 0 && name.size() > 1 &&
+        nearest_name(name, own_keys)) {
         throw InputError(fmt::format("{} For a macro, write -D{}.", unknown_name("sweep", name, own_keys), name));
     }
     return name;
@@ -93,12 +95,35 @@ std::vector<std::uint32_t> local_size_of(const std::string& value) {
     return sizes;
 }
 
+/// Does what the option of the key's name does. False if there is no such option.
+bool set_option(compiler::Options& options, const std::string& key, const std::string& value) {
+    const auto choose = [&](const Words& names) {
+        const auto found = std::ranges::find(names, value);
+        if (found == names.end()) throw InputError(unknown_name("choice of " + key, value, names));
+        return found - names.begin();
+    };
+    if (key == "O") {
+        options.build_options.push_back(fmt::format("-O{}", choose({"0", "1", "2", "3"})));
+    } else if (key == "lanes") {
+        options.lanes = static_cast<compiler::LaneUse>(choose(runtime::lane_use_names));
+    } else if (key == "loads") {
+        options.loads = static_cast<compiler::LoadPath>(choose(runtime::load_path_names));
+    } else if (key == "disable" || key == "enable") {
+        if (value != "none") (key == "enable" ? options.enabled_passes : options.disabled_passes).push_back(value);
+    } else {
+        return false;
+    }
+    return true;
+}
+
 void check_value(const std::string& key, const std::string& value) {
     if (value.empty()) throw InputError(fmt::format("the sweep of '{}' has an empty value", key));
     if (value != as_utf8(value)) throw InputError(fmt::format("the sweep of '{}' has a value that is not UTF-8", key));
     if (key == "qpus") qpus_of(value);
     if (key == "local") local_size_of(value);
     if (key == "board") (void)emulator::find_board(value);
+    compiler::Options trial;
+    set_option(trial, key, value);
 }
 
 std::vector<Settings> read_sweep(const std::string& sweep) {
@@ -175,7 +200,7 @@ void apply_settings(const Settings& settings, Conditions& conditions, runtime::L
             throw InputError(fmt::format("a capture holds finished code, so '{}' cannot be swept", key));
         } else if (key == "local") {
             set_local_size(*launch, value);
-        } else {
+        } else if (!set_option(conditions.compilation, key, value)) {
             define(conditions.compilation, key, value);
         }
     }

@@ -61,6 +61,22 @@ TEST_F(Sweep, EachSettingIsTheRunThatItsFlagsGive) {
     EXPECT_NE(results[2]["cycles"], results[3]["cycles"]);
 }
 
+TEST_F(Sweep, TakesTheCompilersOptionsForOptionsAndNotForMacros) {
+    const std::string launch = add_kernel("a", "out[i] += 1;");
+    const auto cycles_with = [&](const std::string& flag) {
+        return json_of(qpulab({"run", "--json", launch, flag}))["cycles"];
+    };
+    for (const auto& [sweep, flag] : {std::pair{"O=2,0", "-O0"},
+                                      {"loads=auto,dma", "--loads=dma"},
+                                      {"lanes=auto,vector", "--lanes=vector"},
+                                      {"disable=none,pair-alus", "--disable=pair-alus"}}) {
+        Json results = json_of(bench({launch, "--sweep", sweep}))["results"];
+        EXPECT_EQ(results[0]["cycles"], cycles_with("-O2")) << sweep;
+        EXPECT_EQ(results[1]["cycles"], cycles_with(flag)) << sweep;
+    }
+    EXPECT_THAT(expanded({"loads=dmaa"}), HasSubstr("did you mean 'dma'"));
+}
+
 TEST_F(Sweep, BoardsAreRankedByTimeAndNotByCycles) {
     Json results = json_of(bench({add_waiter("a"), "--sweep", "board=pi2,pi2,v3d_mhz=500"}))["results"];
     EXPECT_GT(results[1]["cycles"], results[0]["cycles"]);
