@@ -46,8 +46,10 @@ install(FILES packaging/completion/qpulab.bash RENAME qpulab DESTINATION share/b
 install(FILES packaging/completion/qpulab.fish DESTINATION share/fish/vendor_completions.d)
 install(FILES packaging/completion/qpulab.zsh RENAME _qpulab DESTINATION share/zsh/vendor-completions)
 
-# LLVM, Clang and libclc are inside the compiler, so their licence goes with it.
-install(FILES /usr/share/doc/llvm-19-dev/copyright RENAME copyright.llvm DESTINATION share/doc/qpulab OPTIONAL)
+# These are inside our binaries, so their notices go with them.
+foreach(package libcli11-dev llvm-19-dev nlohmann-json3-dev opencl-c-headers)
+    install(FILES /usr/share/doc/${package}/copyright RENAME ${package} DESTINATION share/doc/qpulab/notices OPTIONAL)
+endforeach()
 
 if(QPULAB_BUILD_GUI)
     set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME gui)
