@@ -103,7 +103,7 @@ private:
 
     void add_init() {
         CLI::App& command = add("init", "Write a launch file that runs, from a kernel's signature", init,
-                                "qpulab init filters.cl --kernel blur -D RADIUS=2 -o blur.toml");
+                                "qpulab init kernels/bench/sobel.cl --kernel sobel -o edges.toml");
         add_file(command, "KERNEL", "OpenCL C, or a program of any other kind");
         add_text(command, "--kernel", request_.kernel, "NAME", "Launch this kernel, and not the first");
         add_text(command, "-o,--output", request_.output, "OUT",
@@ -151,7 +151,7 @@ private:
             command.add_flag("--ablate", flags.ablate, "Run again with each optional pass off"),
             command.add_flag("--floor", flags.floor, "Add each launch's limit, and its distance from its floor"),
             add_repeated(command, "--sweep", flags.sweeps, "KEY=VALUES",
-                         "Try each value of a macro, local, qpus or board, as in TILE=4,8,16 or qpus=1..12"),
+                         "Try each value of a macro, of local, or of an option, as in TILE=4,8,16 or qpus=1..12"),
             add_text(command, "--shard", flags.shard, "I/N", "Run only the Ith of N shares, counted from 1")};
         command.add_flag("--merge", flags.merge, "Run nothing, but join these files of --json output");
         add_number(command, "-j,--jobs", flags.jobs, 1, 1024,
@@ -203,7 +203,8 @@ private:
     }
 
     void add_assemble() {
-        CLI::App& command = add("asm", "Assemble vc4asm's language", assemble, "qpulab asm fill.qasm -o fill.hex");
+        CLI::App& command =
+            add("asm", "Assemble vc4asm's language", assemble, "qpulab asm kernels/assembly/vpm.qasm -o vpm.hex");
         add_file(command, "FILE", "An assembly source");
         add_output(command);
         add_text(command, "--emit", request_.emit, "hex|bin|program",
@@ -214,7 +215,7 @@ private:
     }
 
     void add_disassemble() {
-        CLI::App& command = add("disasm", "Print machine code as assembly", disassemble, "qpulab disasm fill.hex");
+        CLI::App& command = add("disasm", "Print machine code as assembly", disassemble, "qpulab disasm vpm.hex");
         add_file(command, "FILE", "A .hex or .bin file, or a compiled program");
         add_output(command);
         add_text(command, "--kernel", request_.kernel, "NAME", "Print this kernel alone");

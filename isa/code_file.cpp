@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "isa/instruction.h"
@@ -22,12 +23,17 @@ SourcePosition position_of(std::string_view text, std::size_t offset, const std:
             static_cast<std::uint32_t>(offset - line_start + 1)};
 }
 
+bool starts_directive(std::string_view text) {
+    return std::ranges::any_of(std::array{"#if", "#el", "#endif", "#include", "#define"},
+                               [&](const char* directive) { return text.starts_with(directive); });
+}
+
 /// The offset of the first thing from `at` that is neither a separator nor a comment, or npos.
 std::size_t next_word(std::string_view text, std::size_t at, const std::string& file) {
     if (at == 0 && text.starts_with(byte_order_mark)) at = byte_order_mark.size();
     while ((at = text.find_first_not_of(separators, at)) != std::string_view::npos) {
-        // Without its space, a # could be a directive that chooses among the words.
-        if (text.substr(at).starts_with("//") || text.substr(at).starts_with("# ") || text[at] == ';') {
+        const bool is_hash_comment = text[at] == '#' && !starts_directive(text.substr(at));
+        if (text.substr(at).starts_with("//") || is_hash_comment || text[at] == ';') {
             at = text.find_first_of("\r\n", at);
         } else if (text.substr(at).starts_with("/*")) {
             const std::size_t end = text.find("*/", at + 2);
@@ -55,7 +61,11 @@ std::vector<std::uint64_t> parse_hex(std::string_view text, const std::string& f
         const std::size_t end = text.find_first_of(word_ends, at);
         std::uint32_t half = 0;
         if (!parse_word(text.substr(at, end - at), half)) {
-            throw InputError(position_of(text, at, file), "expected a 32-bit word in hexadecimal, such as 0x009e7000");
+            throw InputError(
+                position_of(text, at, file),
+                text[at] == '#'
+                    ? "a directive could choose among the words; for a comment, put a space after the #"
+                    : "expected a 32-bit word in hexadecimal, such as 0x009e7000, with no suffix and no C around it");
         }
         if (words % 2 == 0) code.push_back(0);
         code.back() |= std::uint64_t{half} << (words % 2 * 32);

@@ -23,20 +23,34 @@ std::string hint_for_missing(const std::filesystem::path& path) {
     namespace fs = std::filesystem;
     // In a TOML string, "data\table.npy" has a tab.
     if (path.string().find_first_of("\\\b\f\n\r\t") != std::string::npos) return "; write / between folders";
-    std::vector<std::string> names;
-    std::vector<std::string> completions;
+    std::vector<fs::path> names;
     std::error_code error;
     for (fs::directory_iterator entry(fs::path(".") / path.parent_path(), error), end; entry != end;
          entry.increment(error)) {
-        const bool completes = !path.has_extension() && entry->path().stem() == path.filename();
-        if (completes) completions.push_back(entry->path().filename().string());
-        if (extension_of(entry->path()) == extension_of(path)) names.push_back(entry->path().filename().string());
+        if (entry->path().filename() != path.filename()) names.push_back(entry->path().filename());
     }
-    std::ranges::sort(completions);
-    if (!completions.empty()) return fmt::format("; did you mean '{}'?", fmt::join(completions, "' or '"));
     std::ranges::sort(names);
-    const auto nearest = nearest_name(path.filename().string(), names);
-    return nearest && *nearest != path.filename() ? fmt::format("; did you mean '{}'?", *nearest) : "";
+
+    // The stem and the extension are compared apart, since a shared extension makes short names look alike.
+    std::vector<std::string> completions;
+    std::vector<std::string> stems;
+    std::vector<std::string> extensions;
+    for (const fs::path& name : names) {
+        if (extension_of(name) == extension_of(path)) stems.push_back(name.stem().string());
+        if (name.stem() != path.stem()) continue;
+        completions.push_back(name.string());
+        extensions.push_back(name.extension().string());
+    }
+    if (!path.has_extension() && !completions.empty())
+        return fmt::format("; did you mean '{}'?", fmt::join(completions, "' or '"));
+    const auto stem = nearest_name(path.stem().string(), stems);
+    const auto extension = nearest_name(path.extension().string(), extensions);
+    for (const fs::path& name : names) {
+        const bool is_meant = stem ? name.stem() == *stem && extension_of(name) == extension_of(path)
+                                   : extension && name == path.stem().string() + *extension;
+        if (is_meant) return fmt::format("; did you mean '{}'?", name.string());
+    }
+    return "";
 }
 
 std::string no_such_file(const std::filesystem::path& path) {

@@ -3,11 +3,13 @@
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/TargetParser/Triple.h>
 
 #include "compiler/frontend/readers.h"
 #include "support/error.h"
+#include "support/file_names.h"
 #include "support/outline.h"
 
 // LLVM's one-call readers end the process when a module with debug information does not verify. So these stop short
@@ -50,12 +52,31 @@ std::unique_ptr<llvm::Module> read_bitcode(const compiler::Source& source, llvm:
     return std::move(*module);
 }
 
+/// Damage can crash LLVM's reader, so a file is first read where nothing else is at stake.
+void try_bitcode(const compiler::Source& source) {
+    llvm::CrashRecoveryContext::Enable();
+    std::exception_ptr refusal;
+    const bool has_returned = llvm::CrashRecoveryContext().RunSafely([&] {
+        try {
+            llvm::LLVMContext scratch;
+            // Printing reaches the fields of debug information that the verifier takes on trust.
+            read_bitcode(source, scratch)->print(llvm::nulls(), nullptr);
+        } catch (...) {
+            refusal = std::current_exception();
+        }
+    });
+    if (!has_returned) throw InputError({source.path}, "invalid LLVM bitcode: the file is damaged");
+    if (refusal) std::rethrow_exception(refusal);
+}
+
 }  // namespace
 
 std::unique_ptr<llvm::Module> read_ir(const compiler::Source& source, llvm::LLVMContext& context) {
     const llvm::StringRef bytes = source.text;
-    auto module = llvm::isBitcode(bytes.bytes_begin(), bytes.bytes_end()) ? read_bitcode(source, context)
-                                                                          : read_assembly(source, context);
+    const bool is_bitcode = llvm::isBitcode(bytes.bytes_begin(), bytes.bytes_end());
+    // Our own objects need no trial, which spares an OpenCL host our signal handlers.
+    if (is_bitcode && extension_of(source.path) == ".bc") try_bitcode(source);
+    auto module = is_bitcode ? read_bitcode(source, context) : read_assembly(source, context);
     const std::string& triple = module->getTargetTriple();
     if (!triple.empty() && llvm::Triple(triple).getArch() != llvm::Triple::spir) {
         throw InputError({source.path}, fmt::format("this IR is for '{}'; compile it with '-target spir'", triple));

@@ -151,6 +151,10 @@ Bytes decode_numbers(const Array& array, const DataType& element) {
     if (element.kind == DataType::Kind::vector && element.count == 3 && !rows_of_three) {
         components.push_back({3 * size_of(element.scalar), element.scalar});
     }
+    if (element.kind == DataType::Kind::vector && element.count == 4 && rows_of_three) {
+        array.fail(fmt::format(
+            "the array's rows have 3 values, but each {} takes 4: add a fourth, or flatten the array", element.name));
+    }
     const std::size_t numbers = items.size() / format.size;
     if (numbers % components.size() != 0) {
         array.fail(

@@ -36,6 +36,9 @@ void allow_names(const Setting& table, const std::vector<std::string>& known, st
     table.allow_keys(known, what);
 }
 
+/// The rest is for the code, the uniforms and the gaps between buffers.
+constexpr std::uint64_t max_total_mib = 1000;
+
 struct WantedBuffer {
     const Setting& setting;
     isa::DataType element;
@@ -47,7 +50,8 @@ std::vector<Buffer> read_buffers(const std::vector<WantedBuffer>& wanted) {
     std::uint64_t total = 0;
     const auto add = [&](const Setting& setting, std::uint64_t bytes) {
         total += bytes;
-        if (total > emulator::Memory::capacity) setting.fail("together, the buffers are larger than the GPU's 1 GiB");
+        if (total > max_total_mib << 20)
+            setting.fail(fmt::format("together, the buffers are larger than {} MiB of the GPU's 1 GiB", max_total_mib));
     };
     for (const auto& [setting, element, context] : wanted) add(setting, stated_size(setting, element));
     std::vector<Buffer> buffers;

@@ -28,7 +28,8 @@ TEST(HexFile, ReadsWhatOtherToolsWrite) {
 TEST(HexFile, NamesWhatIsWrong) {
     EXPECT_THAT(hex_error("0x1, 0x2,\n0x3, 4,"), testing::StartsWith("a.hex:2:6: error: expected a 32-bit word"));
     EXPECT_THAT(hex_error("0x100000000, 0x0"), testing::StartsWith("a.hex:1:1: error: expected a 32-bit word"));
-    EXPECT_THAT(hex_error("#if 0\n0x1, 0x2,\n#endif"), testing::StartsWith("a.hex:1:1: error: expected"));
+    EXPECT_THAT(hex_error("#if 0\n0x1, 0x2,\n#endif"), testing::StartsWith("a.hex:1:1: error: a directive"));
+    EXPECT_EQ(parse_hex("#comment\n#\n0x1, 0x0, #----", "a.hex"), std::vector<std::uint64_t>{1});
     EXPECT_THAT(hex_error("0x1, 0x2, 0x3"), testing::HasSubstr("3 words"));
     EXPECT_THAT(hex_error("0x1, 0x2 /* 0x3"), testing::HasSubstr("never ends"));
     EXPECT_THAT(hex_error("// nothing\n"), testing::HasSubstr("no instructions"));

@@ -79,6 +79,9 @@ using ReadFile = WriteFile;
 TEST_F(ReadFile, OffersTheExtensionThatWasLeftOut) {
     for (const char* name : {"file.toml", "file.cl", "other.cl"}) write_file(folder / name, "");
     EXPECT_THAT([&] { return read_file(file); }, is_refused_with("did you mean 'file.cl' or 'file.toml'?"));
+    EXPECT_THAT([&] { return read_file(folder / "file.tml"); }, is_refused_with("did you mean 'file.toml'?"));
+    EXPECT_THAT([&] { return read_file(folder / "five.TOML"); }, is_refused_with("did you mean 'file.toml'?"));
+    EXPECT_THAT([&] { return read_file(folder / "pole.toml"); }, testing::Not(is_refused_with("did you mean")));
 }
 
 TEST_F(WriteFile, NamesTheCause) {
