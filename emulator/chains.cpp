@@ -17,7 +17,8 @@ public:
 
     void run() {
         for (unsigned count = 0; !delays_.is_due(Delays::jump); ++count) {
-            CodeLine* line = code_.known_line(pc_);
+            // A segment's addresses must rise, so none goes on past the end of memory.
+            CodeLine* line = pc_ < Memory::capacity ? code_.known_line(pc_) : nullptr;
             if (line == nullptr || (count >= usual_length && delays_.any() == 0) || count == most_length) break;
             if (delays_.any_is_due()) close_segment({control_.land}, true);
             delays_.clear_due();

@@ -171,6 +171,30 @@ TEST(Fault, StopsTheQpuAndNamesTheCause) {
     EXPECT_THAT(run_after_a_nop({isa::nop_word | 9U << 24}), only("error illegal-instruction at 1", "reserved add"));
 }
 
+TEST(Qpu, RunsOverTheEndOfMemoryAndOnFromItsStart) {
+    Rig rig;
+    rig.load(repeated(12, "add r0, r0, 1") + "mov r1, 7");
+    const Words code = rig.read(rig.code, 32);
+    const Address start = Memory::capacity - 32;
+    rig.machine.memory().add_region("end", start, 32);
+    rig.machine.memory().add_region("start", 0, 96);
+    rig.machine.memory().write(start, std::as_bytes(std::span(code)));
+    rig.queue(start);
+    rig.queue(16);
+    EXPECT_EQ(rig.machine.run(), Status::finished);
+    EXPECT_EQ(rig.accumulator(1, 1), all(7));
+    EXPECT_EQ(rig.machine.results().instructions_executed(), 16U + 10U);
+}
+
+TEST(Fault, CodeBeyondFourMebibytesStopsTheQpu) {
+    Rig rig({.timed = false});
+    constexpr std::size_t most = (4 << 20) / isa::instruction_bytes;
+    rig.queue(rig.load_words(std::vector(most + 100, isa::nop_word)));
+    EXPECT_EQ(rig.machine.run(), Status::fault);
+    EXPECT_THAT(rig.diagnostics(), only("error unsupported at " + std::to_string(most), "more than 4 MiB of code"));
+    EXPECT_EQ(rig.machine.results().instructions_executed(), most);
+}
+
 TEST(CycleLimit, StopsAnEndlessLoopAndSaysWhereItWas) {
     Rig rig({.max_cycles = 1000});
     EXPECT_EQ(rig.run(":loop\nbrr -, r:loop\nnop\nnop\nnop", {}, 2), Status::cycle_limit);

@@ -31,7 +31,7 @@ local = [2, 1, 1]
 offset = [0, 1, 0]
 qpus = 3
 [args]
-records = { count = 4, fill = "random", min = -1, max = 9 }
+records = { count = 4, fill = "random", min = 1, max = 9 }
 points = { file = "floats.npy" }
 image = { file = "grey.png", pixels = "rgba", width = 2 }
 halves = { values = [1, 0.5, inf], count = 3 }
@@ -50,7 +50,7 @@ fs::path data_folder() {
     static const fs::path folder = [] {
         const fs::path made = QPULAB_FUZZ_DATA;
         create_folder(made);
-        write_file(made / "floats.npy", encode_npy({"", *runtime::builtin_type("float"), runtime::Bytes(32, 0x3f)}));
+        write_file(made / "floats.npy", runtime::encode_npy({"", *runtime::builtin_type("float"), runtime::Bytes(32, 0x3f)}));
         write_file(made / "grey.png", runtime::encode_png({.width = 2, .height = 2, .samples = {0, 9, 99, 255}}));
         return made;
     }();

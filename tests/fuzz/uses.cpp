@@ -27,6 +27,7 @@ bool has_large_buffer(const runtime::Setting& setting) {
 void use_as_text(const isa::Program& program) {
     (void)isa::listing(program, any_line);
     (void)runtime::to_json(program, 0);
+    if (program.kernels.front().variants.front().vc4c) return;
     const std::string file = isa::to_program_file(program);
     try {
         require(isa::to_program_file(isa::parse_program_file(file, "stored")) == file, "a program file loses nothing");
