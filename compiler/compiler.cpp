@@ -12,6 +12,7 @@
 #include "compiler/pass_manager.h"
 #include "compiler/select/select.h"
 #include "compiler/unknown_kernel.h"
+#include "isa/program_check.h"
 #include "support/error.h"
 
 namespace qpulab::compiler {
@@ -143,6 +144,15 @@ private:
     std::string warnings_;
 };
 
+/// The header lines of machine IR can contradict each other, its code, or those of another variant.
+void check_written_program(const isa::Program& program, const std::string& path) {
+    try {
+        isa::check_program(program);
+    } catch (const isa::Damage& damage) {
+        throw InputError({path}, damage.what());
+    }
+}
+
 template <typename Make>
 auto compile_with(const Source& source, const Options& options, Make&& make) {
     return on_deep_stack([&] {
@@ -166,7 +176,7 @@ Compiled<std::string> print_after_running(const Source& source, const Options& o
 }  // namespace
 
 Compiled<isa::Program> compile(const Source& source, const Options& options) {
-    return compile_with(source, options, [](Compilation& compilation) {
+    return compile_with(source, options, [&](Compilation& compilation) {
         isa::Program program;
         compilation.for_each_function([&](mir::Function& function) {
             if (program.kernels.empty() || program.kernels.back().name != function.kernel.name) {
@@ -174,6 +184,7 @@ Compiled<isa::Program> compile(const Source& source, const Options& options) {
             }
             program.kernels.back().variants.push_back(compilation.passes().generate_code(std::move(function)));
         });
+        if (source.language == Language::machine_ir) check_written_program(program, source.path);
         return program;
     });
 }

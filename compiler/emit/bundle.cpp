@@ -100,7 +100,8 @@ private:
         const Location location = operand.location;
         if (location.is_accumulator()) return static_cast<isa::Mux>(location.index);
         if (operand.is_constant()) {
-            use_small_immediate(isa::small_immediate_code(operand.number).value());
+            if (!is_small_immediate(operand)) refusal_ = "only `mov` takes a constant that is no small immediate";
+            use_small_immediate(isa::small_immediate_code(operand.number).value_or(0));
         } else if (file_of(location).value_or(file_for_either) == File::b) {
             use_port_b(address_of(location));
         } else {

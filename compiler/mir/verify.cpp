@@ -103,6 +103,8 @@ private:
     }
 
     void check_location(const Operand& operand) {
+        require_of(operand, operand.kind != Kind::flags || operand.location == Location{}, "cannot have a location");
+        require_of(operand, operand.kind != Kind::fixed || !operand.location.is_slot(), "is not a register or a port");
         if (!operand.needs_location()) return;
         if (function_.stage <= Stage::ssa) {
             require_of(operand, operand.location == Location{}, "has a location before registers are allocated");
@@ -146,6 +148,7 @@ private:
                 "a condition, and nothing else, names its flags: by ?1");
         require(instruction.kept.exists() == (is_conditional && !is_branch),
                 "a conditional result, and nothing else, says what the other lanes get: else %1, or keep %1");
+        check_location(instruction.flags);
         if (instruction.kept.exists()) check_source(instruction.kept, Kind::word);
     }
 
@@ -166,6 +169,8 @@ private:
         require(is_lowered_ || (!instruction.is_paired && !instruction.slot.exists() &&
                                 (!is_terminator(opcode) || instruction.immediate == 0)),
                 "pairs and slots belong to the lowered stage");
+        require_of(instruction.slot, !instruction.slot.exists() || instruction.slot.location.is_slot(),
+                   "is in no slot");
         require(opcode != Opcode::switch_turn || function_.variant.takes_turns, "the kernel does not take turns");
         if (opcode == Opcode::uniform) check_uniform(instruction.uniform);
         has_used_stream_ |= instruction.uses_stream();

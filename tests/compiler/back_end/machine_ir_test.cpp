@@ -58,6 +58,37 @@ TEST(MachineIr, NamesTheLineOfEachFault) {
     }
 }
 
+TEST(MachineIr, RefusesALocationOfTheWrongKind) {
+    const std::string lowered = "kernel k\nstage lowered\nb0:\n";
+    EXPECT_EQ(parse_error(lowered + "r0 = mov vpm slot $1:s2\nend"), "no error");
+    EXPECT_EQ(parse_error(lowered + "r0 = mov vpm slot $1:r1\nend"), "k.mir:4: error: $1:r1 is in no slot");
+    EXPECT_EQ(parse_error(lowered + "r0 = mov s2\nend"), "k.mir:4: error: s2 is not a register or a port");
+    EXPECT_EQ(parse_error(lowered + "s2 = mov r0\nend"), "k.mir:4: error: s2 is not a register or a port");
+    EXPECT_THAT(parse_error("kernel k\nb0:\n?1:r0 = mov.setf 1\nend"), ::testing::EndsWith("cannot have a location"));
+}
+
+std::string compile_error(const std::string& text) {
+    try {
+        (void)compiler::compile({"k.mir", text, compiler::Language::machine_ir}, {});
+    } catch (const InputError& error) {
+        return error.what();
+    }
+    return "no error";
+}
+
+TEST(MachineIr, GivesNoProgramThatAProgramFileWouldRefuse) {
+    EXPECT_EQ(compile_error("kernel k\ntakes_turns\nb0:\nend"),
+              "k.mir: error: a kernel takes turns, but has no groups");
+    EXPECT_EQ(compile_error("kernel k\nstage lowered\nreads argument 3\nb0:\nnop\nend"),
+              "k.mir: error: a uniform names a parameter that does not exist");
+}
+
+TEST(MachineIr, RefusesALoweredOperationOnALargeConstant) {
+    EXPECT_EQ(compile_error("kernel k\nstage lowered\nb0:\nr0 = add r1, 15\nend"), "no error");
+    EXPECT_THAT(compile_error("kernel k\nstage lowered\nb0:\nr0 = add r1, 30\nend"),
+                ::testing::EndsWith("`r0 = add r1, 30`: only `mov` takes a constant that is no small immediate"));
+}
+
 TEST(MachineIr, RefusesAPairWhoseSecondHalfReadsTheFirst) {
     const std::string start = "kernel k\nstage lowered\nb0:\n";
     EXPECT_EQ(parse_error(start + "r0 = add r1, r2; r1 = fmul r2, r2\nend"), "no error");
