@@ -42,4 +42,4 @@ function(qpulab_compile_by_folder)
     endforeach()
 endfunction()
 cmake_language(DEFER CALL qpulab_compile_by_folder
-    qpulab_assembler qpulab_bench qpulab_board qpulab_compiler qpulab_isa qpulab_profile qpulab_runtime)
+    qpulab_assembler qpulab_bench qpulab_board qpulab_compiler qpulab_isa qpulab_profile qpulab_runtime qpulab_simulation)

@@ -10,7 +10,7 @@ target_link_libraries(fuzz PRIVATE qpulab_runtime ZLIB::ZLIB)
 if(QPULAB_SANITIZER STREQUAL address)
     target_link_libraries(fuzz PRIVATE -Wl,--whole-archive ${QPULAB_LIBFUZZER} -Wl,--no-whole-archive)
     # The readers also tell libFuzzer what they compare. In the emulator, that costs more than it finds.
-    foreach(reader qpulab_assembler qpulab_isa qpulab_runtime)
+    foreach(reader qpulab_assembler qpulab_isa qpulab_simulation)
         target_compile_options(${reader} PRIVATE -fsanitize-coverage=trace-cmp)
     endforeach()
 else()

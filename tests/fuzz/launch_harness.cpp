@@ -50,7 +50,8 @@ fs::path data_folder() {
     static const fs::path folder = [] {
         const fs::path made = QPULAB_FUZZ_DATA;
         create_folder(made);
-        write_file(made / "floats.npy", runtime::encode_npy({"", *runtime::builtin_type("float"), runtime::Bytes(32, 0x3f)}));
+        write_file(made / "floats.npy",
+                   runtime::encode_npy({"", *runtime::builtin_type("float"), runtime::Bytes(32, 0x3f)}));
         write_file(made / "grey.png", runtime::encode_png({.width = 2, .height = 2, .samples = {0, 9, 99, 255}}));
         return made;
     }();

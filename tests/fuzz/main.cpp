@@ -24,10 +24,15 @@ Harness chosen;
 std::optional<WordMutator> mutator;
 
 int try_bytes(const std::uint8_t* data, std::size_t size) {
+    const std::string_view input(reinterpret_cast<const char*>(data), size);
     try {
-        chosen.try_input({reinterpret_cast<const char*>(data), size});
+        chosen.try_input(input);
     } catch (const InputError& refusal) {
-        require(*refusal.what() != '\0', "a refusal has a message");
+        const std::string_view message = refusal.what();
+        for (const char* sign : {"::_M_", "map::at", "array::at", "basic_string"}) {
+            require(message.find(sign) == std::string_view::npos || input.find(sign) != std::string_view::npos,
+                    fmt::format("the refusal \"{}\" is in our own words", message));
+        }
     }
     return 0;
 }
