@@ -93,7 +93,7 @@ HWY_INLINE Words order_key(Words a) {
 HWY_INLINE Words float_to_integer(Words a) {
     constexpr std::uint32_t two_to_31 = 0x4f000000;
     const Mask fits = hn::Or(greater(splat(two_to_31), magnitude(a)), hn::Eq(a, splat(sign_bit | two_to_31)));
-    return hn::IfThenElseZero(fits, as_words(hn::ConvertTo(integers, as_floats(a))));
+    return as_words(hn::ConvertTo(integers, as_floats(hn::IfThenElseZero(fits, a))));
 }
 
 HWY_INLINE auto integer_to_float(Words a) { return hn::ConvertTo(floats, as_integers(a)); }
