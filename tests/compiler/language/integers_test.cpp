@@ -110,7 +110,8 @@ TEST(Integers, ConvertFromFloatInEveryRounding) {
         #define ROUNDINGS(type) PUT(convert_##type##_sat(x)); PUT(convert_##type##_sat_rte(x)); \
                                 PUT(convert_##type##_sat_rtp(x)); PUT(convert_##type##_sat_rtn(x))
         ROUNDINGS(char); ROUNDINGS(uchar); ROUNDINGS(short); ROUNDINGS(ushort); ROUNDINGS(long);
-        PUT((long)huge); PUT((ulong)fabs(huge * 2.0f)); PUT((uint)fabs(x * 2.0f)); PUT((int)(x * 0.5f));
+        PUT((long)huge); PUT((ulong)fabs(huge * 2.0f)); PUT((int)(x * 0.5f));
+        PUT((uint)fmin(fabs(x * 2.0f), 0x1.fffffep31f));  // 2^32 is out of range, and hosts differ on it.
         PUT((long)floor(x)); PUT((long)ceil(x)); PUT((long)trunc(x)); PUT((long)round(x)); PUT((long)rint(x));)"));
 }
 
