@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::string_view separators = " \t\r\n,";
 constexpr std::string_view word_ends = " \t\r\n,/#;";
+constexpr std::size_t full_word_length = std::string_view("0x009e7000").size();
 
 SourcePosition position_of(std::string_view text, std::size_t offset, const std::string& file) {
     const std::string_view before = text.substr(0, offset);
@@ -57,6 +58,7 @@ bool parse_word(std::string_view text, std::uint32_t& value) {
 std::vector<std::uint64_t> parse_hex(std::string_view text, const std::string& file) {
     std::vector<std::uint64_t> code;
     std::size_t words = 0;
+    bool all_are_full = true;
     for (std::size_t at = next_word(text, 0, file); at != std::string_view::npos; ++words) {
         const std::size_t end = text.find_first_of(word_ends, at);
         std::uint32_t half = 0;
@@ -67,6 +69,12 @@ std::vector<std::uint64_t> parse_hex(std::string_view text, const std::string& f
                     ? "a directive could choose among the words; for a comment, put a space after the #"
                     : "expected a 32-bit word in hexadecimal, such as 0x009e7000, with no suffix and no C around it");
         }
+        const std::size_t length = std::min(end, text.size()) - at;
+        if (end == std::string_view::npos && length < full_word_length && words != 0 && all_are_full) {
+            throw InputError(position_of(text, at, file),
+                             "the file seems to be cut off in this word; if it is whole, put a comma after it");
+        }
+        all_are_full = all_are_full && length == full_word_length;
         if (words % 2 == 0) code.push_back(0);
         code.back() |= std::uint64_t{half} << (words % 2 * 32);
         at = next_word(text, end, file);

@@ -35,6 +35,14 @@ TEST(HexFile, NamesWhatIsWrong) {
     EXPECT_THAT(hex_error("// nothing\n"), testing::HasSubstr("no instructions"));
 }
 
+TEST(HexFile, TellsACutWordFromAShortOne) {
+    EXPECT_THAT(hex_error("0x009e7000, 0x10000"), testing::StartsWith("a.hex:1:13: error: the file seems to be cut"));
+    const std::vector<std::uint64_t> short_high_half{0x10000009e7000};
+    EXPECT_EQ(parse_hex("0x009e7000, 0x10000,", "a.hex"), short_high_half);
+    EXPECT_EQ(parse_hex("0x9e7000, 0x10000", "a.hex"), short_high_half);
+    EXPECT_EQ(parse_hex("0x009e7000, 0x00010000", "a.hex"), short_high_half);
+}
+
 TEST(BinFile, IsLittleEndian) {
     EXPECT_EQ(to_bin(two_words).substr(8), std::string("\xef\xbe\xad\xde\x27\x08\x02\xe0"));
     EXPECT_EQ(parse_bin(to_bin(two_words), "a.bin"), two_words);
