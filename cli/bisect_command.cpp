@@ -4,6 +4,7 @@
 #include "runtime/bisect.h"
 #include "runtime/file_kinds.h"
 #include "runtime/pass_json.h"
+#include "runtime/report/quantities.h"
 #include "runtime/report/text.h"
 
 namespace qpulab::cli {

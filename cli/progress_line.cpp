@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "cli/commands.h"
-#include "runtime/report/text.h"
+#include "runtime/report/quantities.h"
 
 namespace qpulab::cli {
 namespace {

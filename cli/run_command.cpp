@@ -13,6 +13,7 @@
 #include "runtime/profile/json.h"
 #include "runtime/profile/text.h"
 #include "runtime/report/json.h"
+#include "runtime/report/quantities.h"
 #include "runtime/report/text.h"
 #include "runtime/run.h"
 #include "support/file_names.h"

@@ -2,7 +2,7 @@
 
 #include "gui/model/text.h"
 #include "gui/widgets/panel.h"
-#include "runtime/report/text.h"
+#include "runtime/report/quantities.h"
 
 namespace qpulab::gui {
 

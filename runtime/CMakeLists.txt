@@ -37,6 +37,7 @@ qpulab_library(simulation
         progress.cpp
         read_code.cpp
         report/json.cpp
+        report/quantities.cpp
         report/report.cpp
         report/table.cpp
         report/text.cpp

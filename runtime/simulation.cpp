@@ -6,7 +6,7 @@
 #include "runtime/lane_sampler.h"
 #include "runtime/launch_checks.h"
 #include "runtime/printf.h"
-#include "runtime/report/text.h"
+#include "runtime/report/quantities.h"
 #include "runtime/vc4c/dispatch.h"
 
 namespace qpulab::runtime {

@@ -4,7 +4,7 @@
 
 #include "isa/instruction.h"
 #include "runtime/debug/messages.h"
-#include "runtime/report/table.h"
+#include "runtime/report/quantities.h"
 #include "runtime/report/text.h"
 
 namespace qpulab::gui {

@@ -5,6 +5,7 @@
 
 #include "gui/model/text.h"
 #include "gui/widgets/theme.h"
+#include "runtime/report/quantities.h"
 #include "runtime/report/text.h"
 
 namespace qpulab::gui {

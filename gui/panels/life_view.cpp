@@ -6,6 +6,7 @@
 #include "gui/panels/listing_view.h"
 #include "gui/widgets/painting.h"
 #include "gui/widgets/theme.h"
+#include "runtime/report/quantities.h"
 #include "runtime/report/text.h"
 
 namespace qpulab::gui {

@@ -6,6 +6,7 @@
 #include "runtime/bench/output.h"
 #include "runtime/bench/tables.h"
 #include "runtime/profile/limit.h"
+#include "runtime/report/quantities.h"
 #include "runtime/report/text.h"
 
 namespace qpulab::bench {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "runtime/profile/limit.h"
+#include "runtime/report/quantities.h"
 #include "runtime/report/text.h"
 
 namespace qpulab::bench {

@@ -5,6 +5,7 @@
 
 #include "runtime/bench/output.h"
 #include "runtime/bench/tables.h"
+#include "runtime/report/quantities.h"
 #include "runtime/report/text.h"
 
 namespace qpulab::bench {

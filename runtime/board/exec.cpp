@@ -10,7 +10,7 @@
 #include "runtime/board/devices.h"
 #include "runtime/board/host_process.h"
 #include "runtime/cpu_timer.h"
-#include "runtime/report/text.h"
+#include "runtime/report/quantities.h"
 #include "support/files.h"
 
 namespace qpulab::board {

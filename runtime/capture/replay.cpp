@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "runtime/cpu_timer.h"
-#include "runtime/report/text.h"
+#include "runtime/report/quantities.h"
 
 namespace qpulab::runtime {
 namespace {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "runtime/report/quantities.h"
+
 namespace qpulab::debug {
 namespace {
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "runtime/report/quantities.h"
 #include "runtime/report/text.h"
 #include "support/error.h"
 

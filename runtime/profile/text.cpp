@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <span>
 
+#include "runtime/report/quantities.h"
 #include "runtime/report/table.h"
 #include "runtime/report/text.h"
 

@@ -6,6 +6,7 @@
 #include "emulator/inspection.h"
 #include "isa/disassembler.h"
 #include "runtime/report/instruction_word.h"
+#include "runtime/report/quantities.h"
 #include "runtime/report/text.h"
 
 namespace qpulab::runtime {

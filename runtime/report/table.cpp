@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cmath>
 
 namespace qpulab::runtime {
 namespace {
@@ -48,17 +47,5 @@ std::string printable(std::string_view text) {
 }
 
 std::string labelled(std::string_view label, std::string_view text) { return fmt::format("  {:<14}{}\n", label, text); }
-
-std::string format_share(double part, double whole) {
-    return fmt::format("{:.1f}%", whole == 0 ? 0 : 100 * part / whole);
-}
-
-std::string format_change(double before, double after) {
-    if (before == after) return "0%";
-    if (before == 0) return "from 0";
-    const double percent = 100 * (after - before) / before;
-    const int decimals = std::max(1, static_cast<int>(std::ceil(-std::log10(std::abs(percent)))));
-    return fmt::format("{:+.{}f}%", percent, decimals);
-}
 
 }  // namespace qpulab::runtime

@@ -29,13 +29,4 @@ struct Table {
 /// One line of a report: a label, and its text in a column beside it.
 [[nodiscard]] std::string labelled(std::string_view label, std::string_view text);
 
-/// 0, if the whole is.
-[[nodiscard]] constexpr double share_of(double part, double whole) { return whole == 0 ? 0 : part / whole; }
-
-/// `12.5%`.
-[[nodiscard]] std::string format_share(double part, double whole);
-
-/// `+12.5%` from `before` to `after`, with as many decimals as show that there is a change; `0%` if there is none.
-[[nodiscard]] std::string format_change(double before, double after);
-
 }  // namespace qpulab::runtime

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "isa/disassembler.h"
+#include "runtime/report/quantities.h"
 #include "runtime/report/table.h"
 
 namespace qpulab::runtime {
@@ -183,26 +184,6 @@ std::string_view describe(Stall stall) {
         default:
             return name(stall);
     }
-}
-
-std::string format_bytes(std::uint64_t bytes) {
-    if (bytes < 1024) return fmt::format("{} B", bytes);
-    if (bytes < (1U << 20)) return fmt::format("{:.1f} KiB", share_of(bytes, 1024));
-    return fmt::format("{:.1f} MiB", share_of(bytes, 1U << 20));
-}
-
-std::string with_commas(std::uint64_t number) {
-    return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
-}
-
-std::string format_seconds(double seconds) {
-    if (seconds < 1e-3) return fmt::format("{:.1f} us", seconds * 1e6);
-    if (seconds < 1) return fmt::format("{:.3f} ms", seconds * 1e3);
-    return fmt::format("{:.3f} s", seconds);
-}
-
-std::string count_of(std::uint64_t number, const std::string& noun) {
-    return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : noun.ends_with("ch") ? "es" : "s");
 }
 
 }  // namespace qpulab::runtime

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,17 +18,5 @@ namespace qpulab::runtime {
 
 /// `DMA store`.
 [[nodiscard]] std::string_view describe(emulator::Stall stall);
-
-/// `12.0 KiB`.
-[[nodiscard]] std::string format_bytes(std::uint64_t bytes);
-
-/// `1,234,567`.
-[[nodiscard]] std::string with_commas(std::uint64_t number);
-
-/// `49.4 us`.
-[[nodiscard]] std::string format_seconds(double seconds);
-
-/// `1 launch`, `2,000 launches`.
-[[nodiscard]] std::string count_of(std::uint64_t number, const std::string& noun);
 
 }  // namespace qpulab::runtime

@@ -3,6 +3,7 @@
 #include "runtime/bench/output.h"
 
 #include "runtime/bench/chart.h"
+#include "runtime/report/quantities.h"
 #include "tests/runtime/bench/workshop.h"
 
 namespace qpulab::testing {
