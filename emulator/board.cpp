@@ -101,9 +101,7 @@ void change(Board& board, std::string_view key, double value, const SourcePositi
     if (found) return;
     std::vector<std::string> names;
     for (const auto& [name, ignored] : settings(board)) names.push_back(name);
-    const auto nearest = nearest_name(key, names);
-    throw InputError(position, fmt::format("a board has no setting called '{}'{}", key,
-                                           nearest ? "; did you mean '" + *nearest + "'?" : ""));
+    throw InputError(position, unknown_name("board setting", key, names));
 }
 
 Board built_in_board(std::string_view name, const SourcePosition& position) {

@@ -15,6 +15,7 @@ inline constexpr Tick ticks_per_clock = 64;
 [[nodiscard]] constexpr Tick to_ticks(Cycle clocks) { return clocks * ticks_per_clock; }
 [[nodiscard]] constexpr Cycle to_clocks(Tick ticks) { return (ticks + ticks_per_clock - 1) / ticks_per_clock; }
 [[nodiscard]] constexpr Tick duration(double clocks) { return static_cast<Tick>(clocks * ticks_per_clock); }
+[[nodiscard]] constexpr Cycle whole_clocks(double clocks) { return to_clocks(duration(clocks)); }
 
 /// The bookings of a resource that serves one user at a time.
 ///

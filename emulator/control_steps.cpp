@@ -184,7 +184,7 @@ private:
 
     Outcome request_lookup() {
         if (!engine_.take_turn(qpu_)) return waits;
-        const unsigned tmu = tmu_of(step_.code);
+        const unsigned tmu = isa::waddr::tmu_of(step_.code);
         if (qpu_.textures[tmu].writes != 0 || qpu_.lookups[tmu].size() == TmuQueue::capacity) return is_unusual;
         engine_.request_lookup(qpu_, step_.code, vector());
         return done;

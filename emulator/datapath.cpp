@@ -85,7 +85,7 @@ private:
 
     [[nodiscard]] Lanes select(Mux mux) const {
         Lanes value = mux >= Mux::a ? ports_[mux == Mux::a ? 0 : 1] : registers_[accumulator(mux)];
-        if (instruction_.unpack != isa::Unpack::none && mux == (instruction_.pm ? Mux::r4 : Mux::a)) {
+        if (instruction_.unpack != isa::Unpack::none && mux == instruction_.unpacked_mux()) {
             const bool to_float = isa::unpacks_to_float(instruction_);
             for (std::uint32_t& word : value) word = unpack(instruction_.unpack, to_float, word);
         }
@@ -162,10 +162,9 @@ Write write_of(const Instruction& instruction, const isa::AluFields<Op>& alu, co
                 .unit_output = is_mul ? Slot::mul_output : Slot::add_output,
                 .lanes = registers.lanes_where(alu.condition),
                 .mode = instruction.pack};
-    if (instruction.pm) {
-        if (is_mul) write.packing = Packing::colour;
-    } else if (write.file == File::a && alu.waddr < isa::file_registers) {
-        write.packing = isa::info(alu.op).float_result ? Packing::floating : Packing::integer;
+    if (isa::is_packed(instruction, alu)) {
+        const Packing of_file_a = isa::info(alu.op).float_result ? Packing::floating : Packing::integer;
+        write.packing = instruction.pm ? Packing::colour : of_file_a;
     }
     return write;
 }
@@ -217,7 +216,7 @@ LaneMask outdated_operand(const Instruction& instruction, Mux mux, bool is_rotat
                           const Pipeline& pipeline) {
     const bool is_port = mux >= Mux::a;
     if (!is_port && !is_rotated) return 0;
-    const Slot slot = is_port ? port_source(instruction, mux == Mux::a ? File::a : File::b) : accumulator(mux);
+    const Slot slot = operand_source(instruction, mux);
     LaneMask written = 0;
     for (const Pipeline::Overwritten& old : pipeline.overwritten) {
         if (old.slot == slot && slot != Slot::none) written |= old.lanes;
@@ -302,7 +301,7 @@ void execute(const Instruction& instruction, Registers& registers, Pipeline& pip
     }
 
     if (!instruction.set_flags) return;
-    if (instruction.is_load() ? add_is_active(instruction) : instruction.add.op != isa::AddOp::nop) {
+    if (instruction.add_gives_flags()) {
         set_flags(add_results, add_write.lanes, registers);
     } else if (mul_is_active(instruction)) {
         set_flags(mul_results, mul_write.lanes, registers);

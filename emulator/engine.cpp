@@ -153,8 +153,8 @@ void Engine::run_qpus() {
     const ChipFloatMode float_mode;
     for (Qpu& qpu : qpus_) qpu.clear_until = 0;
     Runner runner{this};
-    while (turns_.first() >> 4 < horizon_) {
-        const unsigned index = turns_.first() & 15;
+    while (time_of_turn(turns_.first()) < horizon_) {
+        const unsigned index = qpu_of_turn(turns_.first());
         Qpu& qpu = *(runner.qpu = &qpus_[index]);
         next_turn_ = turns_.first_but(index);
         const std::uint32_t resume = std::exchange(qpu.resume, Chains::outside);

@@ -151,7 +151,7 @@ void Engine::leave_chain(Qpu& qpu) {
 [[gnu::noinline]] void Engine::look_ahead(Qpu& qpu) {
     qpu.clear_until = horizon_;
     if (!options_.timed || !code_.has_computed_branch()) return;
-    const Cycle earliest = std::min(qpu.now, next_turn_ >> 4);
+    const Cycle earliest = std::min(qpu.now, time_of_turn(next_turn_));
     for (const Qpu& other : std::span(qpus_).subspan(qpu.slice() * qpus_per_slice, qpus_per_slice)) {
         if (&other == &qpu || !other.has_program()) continue;
         const CodeLine* line = code_.known_line(other.pc);

@@ -89,7 +89,7 @@ bool Engine::issue(Qpu& qpu) {
     if (follows_instructions_) observer_->issuing(qpu.site(), operation.instruction, qpu.registers);
     compute(qpu, operation, line);
     if ((operation.uses & use::tmu_load) != 0) {
-        qpu.load_lookup(operation.instruction.signal == isa::Signal::ldtmu0 ? 0 : 1);
+        qpu.load_lookup(operation.instruction.tmu_loaded());
     }
     if ((operation.uses & use::end) != 0 && qpu.delays.of(Delays::end) == 0) {
         qpu.delays.add(Delays::end, Delays::end_instructions);

@@ -102,16 +102,15 @@ private:
         return true;
     }
 
-    [[nodiscard]] std::uint8_t tmu() const { return instruction_.signal == isa::Signal::ldtmu0 ? 0 : 1; }
-
     bool load_lookup() {
-        if (!isa::selects(instruction_, isa::Mux::r4)) return await({.routine = control_.load_lookup, .code = tmu()});
+        if (!isa::selects(instruction_, isa::Mux::r4))
+            return await({.routine = control_.load_lookup, .code = instruction_.tmu_loaded()});
         return await({control_.await_lookup}) && take_lookup();
     }
 
     bool take_lookup() {
-        link_.control->code = tmu();
-        link_.steps.push_back({.routine = control_.take_lookup, .code = tmu()});
+        link_.control->code = instruction_.tmu_loaded();
+        link_.steps.push_back({.routine = control_.take_lookup, .code = instruction_.tmu_loaded()});
         return true;
     }
 

@@ -63,8 +63,8 @@ public:
         std::optional<Task> mul = multiplies ? task(instruction_.mul) : std::nullopt;
         if ((adds && !add) || (multiplies && !mul)) return false;
 
-        const bool add_gives_flags = instruction_.is_load() ? add.has_value() : instruction_.add.op != isa::AddOp::nop;
-        if (std::optional<Task>& setter = add_gives_flags ? add : mul) setter->sets_flags = instruction_.set_flags;
+        if (std::optional<Task>& setter = instruction_.add_gives_flags() ? add : mul)
+            setter->sets_flags = instruction_.set_flags;
         if (add && !add->has_effect()) add.reset();
         if (mul && !mul->has_effect()) mul.reset();
         if (!add && !mul) return true;
@@ -77,16 +77,14 @@ public:
 
 private:
     [[nodiscard]] Slot source(Mux mux) const {
-        if (mux < Mux::a) return Slot::r0 + static_cast<unsigned>(mux);
-        const Slot slot = port_source(instruction_, mux == Mux::a ? File::a : File::b);
+        const Slot slot = operand_source(instruction_, mux);
         return slot == Slot::none ? Slot::discard : slot;
     }
 
-    [[nodiscard]] Mux unpacked_mux() const { return instruction_.pm ? Mux::r4 : Mux::a; }
-
     [[nodiscard]] Slot operand(Mux mux) const {
         if (instruction_.is_load()) return Slot::unpacked;
-        return instruction_.unpack != isa::Unpack::none && mux == unpacked_mux() ? Slot::unpacked : source(mux);
+        return instruction_.unpack != isa::Unpack::none && mux == instruction_.unpacked_mux() ? Slot::unpacked
+                                                                                              : source(mux);
     }
 
     [[nodiscard]] const Variants& variants(isa::AddOp op) const { return routines_.add[static_cast<std::size_t>(op)]; }
@@ -102,8 +100,7 @@ private:
                   .target = write_target(file, alu.waddr),
                   .output = is_mul ? Slot::mul_output : Slot::add_output,
                   .condition = alu.condition};
-        const bool packs = instruction_.pack != isa::Pack::none &&
-                           (instruction_.pm ? is_mul : file == File::a && alu.waddr < isa::file_registers);
+        const bool packs = isa::is_packed(instruction_, alu);
         if (task.target == Slot::none || task.target == Slot::r5) {
             if (packs || task.is_conditional()) return std::nullopt;
             if (task.target == Slot::none) task.target = task.output;
@@ -166,11 +163,11 @@ private:
             load(Slot::unpacked);
             return;
         }
-        if (instruction_.unpack != isa::Unpack::none && isa::selects(instruction_, unpacked_mux())) {
+        if (instruction_.unpack != isa::Unpack::none && isa::selects(instruction_, instruction_.unpacked_mux())) {
             const auto& modes = isa::unpacks_to_float(instruction_) ? routines_.unpack_float : routines_.unpack_integer;
             steps_.push_back({.routine = modes[static_cast<std::size_t>(instruction_.unpack)],
                               .target = Slot::unpacked,
-                              .a = source(unpacked_mux())});
+                              .a = source(instruction_.unpacked_mux())});
         }
         if (mul && isa::rotates(instruction_)) {
             mul->a = rotate(instruction_.mul.a, Slot::rotated_a);

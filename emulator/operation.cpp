@@ -1,6 +1,7 @@
 #include "emulator/operation.h"
 
 #include "emulator/datapath.h"
+#include "isa/accesses.h"
 
 namespace qpulab::emulator {
 namespace {
@@ -32,7 +33,7 @@ std::uint32_t uses_of_reads(const Instruction& instruction) {
     if (!instruction.is_alu()) return 0;
     std::uint32_t uses = uses_of_read(File::a, instruction.raddr_a);
     if (!instruction.has_small_immediate()) uses |= uses_of_read(File::b, instruction.raddr_b);
-    if (instruction.signal == Signal::ldtmu0 || instruction.signal == Signal::ldtmu1) uses |= use::tmu_load;
+    if (isa::loads_tmu(instruction)) uses |= use::tmu_load;
     if (instruction.ends_program()) uses |= use::end;
     return uses;
 }

@@ -10,6 +10,7 @@
 #include "emulator/registers.h"
 #include "emulator/texture.h"
 #include "emulator/tmu.h"
+#include "emulator/turn_order.h"
 #include "emulator/uniforms.h"
 #include "emulator/vpm.h"
 
@@ -37,8 +38,7 @@ struct Qpu {
     explicit Qpu(unsigned number) : index(number), registers(number) {}
 
     [[nodiscard]] Site site() const { return {index, physical(pc), now}; }
-    /// Orders the accesses to shared things: by time, and then by the QPU's number.
-    [[nodiscard]] std::uint64_t turn() const { return now << 4 | index; }
+    [[nodiscard]] std::uint64_t turn() const { return make_turn(now, index); }
     [[nodiscard]] bool has_program() const { return state != QpuState::idle && state != QpuState::faulted; }
 
     [[nodiscard]] bool has_jumped() const { return jumped_at == executed; }

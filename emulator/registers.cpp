@@ -81,6 +81,11 @@ Slot port_source(const isa::Instruction& instruction, isa::File port) {
     }
 }
 
+Slot operand_source(const isa::Instruction& instruction, isa::Mux mux) {
+    if (mux < isa::Mux::a) return Slot::r0 + static_cast<unsigned>(mux);
+    return port_source(instruction, mux == isa::Mux::a ? isa::File::a : isa::File::b);
+}
+
 Slot write_target(isa::File file, std::uint8_t address) {
     const bool is_a = file == isa::File::a;
     if (address < isa::file_registers) return (is_a ? Slot::ra0 : Slot::rb0) + address;

@@ -82,6 +82,9 @@ public:
 /// Where a read port gets its value. Slot::none is an address with nothing behind it.
 [[nodiscard]] Slot port_source(const isa::Instruction& instruction, isa::File port);
 
+/// The accumulator, or the source of the port, that an ALU selects.
+[[nodiscard]] Slot operand_source(const isa::Instruction& instruction, isa::Mux mux);
+
 /// The register behind a write address; Slot::discard; or Slot::none if a unit takes the value.
 [[nodiscard]] Slot write_target(isa::File file, std::uint8_t address);
 

@@ -47,7 +47,7 @@ void Engine::release_mutex(Qpu& qpu) {
     if (mutex_.holder != qpu.index) {
         log_.report(qpu.site(), {}, [] { return "the QPU releases the mutex, which it does not hold"; });
     }
-    const Cycle handover = options_.timed ? next_slot(to_clocks(duration(board_.timing.mutex_clocks))) : 0;
+    const Cycle handover = options_.timed ? next_slot(whole_clocks(board_.timing.mutex_clocks)) : 0;
     mutex_ = {.free_at = qpu.now + std::max(slot_clocks, handover)};
     if (Qpu* waiter = next_waiter(qpus_, qpu.index, [](const Qpu& other) { return other.stall == Stall::mutex; })) {
         mutex_.holder = waiter->index;

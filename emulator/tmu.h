@@ -8,9 +8,6 @@
 
 namespace qpulab::emulator {
 
-/// Of a write to a TMU.
-[[nodiscard]] constexpr unsigned tmu_of(std::uint8_t address) { return address >= isa::waddr::t1s ? 1 : 0; }
-
 /// One QPU's outstanding lookups on one TMU. Results return in request order.
 class TmuQueue {
 public:

@@ -71,7 +71,7 @@ void Transfer::move_row(unsigned row, Vpm& vpm, Memory& memory) const {
     const std::span bytes(buffer.data(), row_bytes_);
     if (direction_ == Direction::read) {
         memory.read(aligned, bytes);
-        vpm.write_bytes(run, 0, bytes);
+        vpm.write_bytes(run, bytes);
     } else {
         vpm.read_bytes(run, width_.part() * width_.bytes(), bytes);
         memory.write(aligned, bytes);

@@ -8,6 +8,11 @@
 
 namespace qpulab::emulator {
 
+/// A turn orders the accesses to shared things: by time, and then by the QPU's number.
+[[nodiscard]] constexpr std::uint64_t make_turn(Cycle time, unsigned qpu) { return time << 4 | qpu; }
+[[nodiscard]] constexpr Cycle time_of_turn(std::uint64_t turn) { return turn >> 4; }
+[[nodiscard]] constexpr unsigned qpu_of_turn(std::uint64_t turn) { return turn & 15; }
+
 /// Each QPU's turn, or `never` if it cannot run, in a tournament tree. Nothing in it branches on the turns, which a
 /// host could not predict.
 class TurnOrder {

@@ -17,10 +17,8 @@ using isa::File;
 
 /// A write of s with no parameter before it is a direct lookup; any other write takes a uniform.
 bool is_for_texture(const Qpu& qpu, std::uint8_t address) {
-    return address % 4 != 0 || qpu.textures[tmu_of(address)].writes != 0;
+    return address % 4 != 0 || qpu.textures[waddr::tmu_of(address)].writes != 0;
 }
-
-Cycle whole_clocks(double clocks) { return to_clocks(duration(clocks)); }
 
 Problem broken(isa::Restriction restriction, Severity severity = Severity::error) {
     return {.severity = severity, .variant = static_cast<unsigned>(restriction)};
@@ -37,7 +35,7 @@ bool Engine::units_are_ready(Qpu& qpu, const Operation& operation) {
     const auto uses = [&](std::uint32_t what) { return (operation.uses & what) != 0; };
     if (uses(use::uniform) && !has_reached(qpu, qpu.uniforms.ready(), Stall::uniform)) return false;
     if (uses(use::tmu_load)) {
-        const TmuQueue& lookups = qpu.lookups[operation.instruction.signal == isa::Signal::ldtmu0 ? 0 : 1];
+        const TmuQueue& lookups = qpu.lookups[operation.instruction.tmu_loaded()];
         if (lookups.size() == 0) return block(qpu, Stall::tmu_result);
         if (!has_reached(qpu, lookups.front().ready, Stall::tmu_result)) return false;
     }
@@ -56,7 +54,7 @@ bool Engine::units_are_ready(Qpu& qpu, const Operation& operation) {
     }
     if (operation.unit_write_count == 2 && waddr::is_tmu(operation.unit_writes[0].address) &&
         operation.unit_writes[0].address == operation.unit_writes[1].address &&
-        qpu.lookups[tmu_of(operation.unit_writes[0].address)].size() + 2 > TmuQueue::capacity) {
+        qpu.lookups[waddr::tmu_of(operation.unit_writes[0].address)].size() + 2 > TmuQueue::capacity) {
         return block(qpu, Stall::tmu_request);
     }
     // These come last, since to pass them is to take them.
@@ -68,7 +66,7 @@ bool Engine::units_are_ready(Qpu& qpu, const Operation& operation) {
 inline bool Engine::unit_accepts(Qpu& qpu, const UnitWrite& write) {
     if (waddr::is_tmu(write.address)) {
         if (is_for_texture(qpu, write.address) && !has_reached(qpu, qpu.uniforms.ready(), Stall::uniform)) return false;
-        return qpu.lookups[tmu_of(write.address)].size() < TmuQueue::capacity || block(qpu, Stall::tmu_request);
+        return qpu.lookups[waddr::tmu_of(write.address)].size() < TmuQueue::capacity || block(qpu, Stall::tmu_request);
     }
     if (waddr::is_sfu(write.address)) return has_reached(qpu, slice_of(qpu).sfu_free_at, Stall::sfu);
     if (write.address == waddr::vpm) return has_reached(qpu, qpu.vpm.writes_done[0], Stall::vpm_write);
@@ -148,7 +146,7 @@ void Engine::restart_uniforms(Qpu& qpu, Address address) {
 }
 
 void Engine::request_lookup(Qpu& qpu, std::uint8_t address, const Lanes& lanes) {
-    const unsigned tmu = tmu_of(address);
+    const unsigned tmu = waddr::tmu_of(address);
     const bool is_texture = is_for_texture(qpu, address);
     if (is_texture) {
         qpu.textures[tmu].write(address, lanes, qpu.uniforms.read(qpu.site(), slice_of(qpu).uniforms, system_, log_));

@@ -121,9 +121,9 @@ void Vpm::read_bytes(const VpmRun& run, unsigned offset, std::span<std::byte> by
     }
 }
 
-void Vpm::write_bytes(const VpmRun& run, unsigned offset, std::span<const std::byte> bytes) {
+void Vpm::write_bytes(const VpmRun& run, std::span<const std::byte> bytes) {
     Lanes words = gather(run);
-    const auto target = std::as_writable_bytes(std::span(words)).subspan(offset);
+    const auto target = std::as_writable_bytes(std::span(words));
     std::memcpy(target.data(), bytes.data(), std::min(bytes.size(), target.size()));
     scatter(run, words);
 }

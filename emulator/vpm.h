@@ -38,9 +38,9 @@ public:
     [[nodiscard]] Lanes read_vector(isa::VpmSetup& setup) const;
     void write_vector(isa::VpmSetup& setup, const Lanes& lanes);
 
-    /// For DMA: bytes of a run, from `offset` bytes into it.
+    /// For DMA: the bytes of a run. A read starts `offset` bytes into it.
     void read_bytes(const VpmRun& run, unsigned offset, std::span<std::byte> bytes) const;
-    void write_bytes(const VpmRun& run, unsigned offset, std::span<const std::byte> bytes);
+    void write_bytes(const VpmRun& run, std::span<const std::byte> bytes);
 
     /// Of a run that lies in a row. The caller must heed `user_rows`.
     [[nodiscard]] std::span<std::uint32_t> words_in_row(const VpmRun& run) {

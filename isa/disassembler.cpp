@@ -115,7 +115,7 @@ std::string operand_text(const Instruction& instruction, Mux mux) {
     if (mux == Mux::b) return port_b_text(instruction);
     std::string text =
         mux == Mux::a ? read_name(File::a, instruction.raddr_a) : fmt::format("r{}", static_cast<int>(mux));
-    if (instruction.unpack != Unpack::none && mux == (instruction.pm ? Mux::r4 : Mux::a)) {
+    if (instruction.unpack != Unpack::none && mux == instruction.unpacked_mux()) {
         text += fmt::format(".{}", name(instruction.unpack));
         if (instruction.unpack != Unpack::replicate_d) text += unpacks_to_float(instruction) ? 'f' : 'i';
     }

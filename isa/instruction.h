@@ -159,6 +159,14 @@ struct Instruction {
     /// A branch sets them only when it is taken.
     [[nodiscard]] constexpr bool sets_flags() const { return is_branch() ? (raddr_a & 1) != 0 : set_flags; }
 
+    /// Otherwise the flags, if they are set, come from the mul ALU.
+    [[nodiscard]] constexpr bool add_gives_flags() const {
+        return is_load() ? add.condition != Condition::never : add.op != AddOp::nop;
+    }
+    /// Of a signal that loads from a TMU.
+    [[nodiscard]] constexpr std::uint8_t tmu_loaded() const { return signal == Signal::ldtmu1 ? 1 : 0; }
+    [[nodiscard]] constexpr Mux unpacked_mux() const { return pm ? Mux::r4 : Mux::a; }
+
     [[nodiscard]] constexpr File add_file() const { return write_swap ? File::b : File::a; }
     [[nodiscard]] constexpr File mul_file() const { return write_swap ? File::a : File::b; }
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "isa/instruction.h"
 
@@ -153,6 +154,15 @@ template <typename Op>
 
 [[nodiscard]] constexpr bool selects(const Instruction& instruction, Mux mux) {
     return selects(instruction.add, mux) || selects(instruction.mul, mux);
+}
+
+/// Whether the instruction's pack applies to this ALU's result.
+template <typename Op>
+[[nodiscard]] constexpr bool is_packed(const Instruction& instruction, const AluFields<Op>& alu) {
+    constexpr bool is_mul = std::is_same_v<Op, MulOp>;
+    if (instruction.pack == Pack::none) return false;
+    if (instruction.pm) return is_mul;
+    return (is_mul ? instruction.mul_file() : instruction.add_file()) == File::a && alu.waddr < file_registers;
 }
 
 /// Whether the instruction's unpack gives floats: always for r4, and for port A if a float operation reads it.

@@ -74,6 +74,8 @@ inline constexpr std::uint8_t t1b = 63;
 [[nodiscard]] constexpr bool is_vpm(std::uint8_t address) { return address >= vpm && address <= vw_addr; }
 [[nodiscard]] constexpr bool is_sfu(std::uint8_t address) { return address >= recip && address <= log; }
 [[nodiscard]] constexpr bool is_tmu(std::uint8_t address) { return address >= t0s; }
+/// Which of the two such an address belongs to.
+[[nodiscard]] constexpr unsigned tmu_of(std::uint8_t address) { return address >= t1s ? 1 : 0; }
 
 /// Whether the address means the same in both spaces, so that either ALU can write it whatever the other does.
 [[nodiscard]] constexpr bool in_both_files(std::uint8_t address) {

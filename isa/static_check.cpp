@@ -139,12 +139,12 @@ private:
 
     void count_tmu(const Instruction& instruction, std::vector<Restriction>& broken) {
         if (loads_tmu(instruction)) {
-            Tmu& tmu = tmus_[instruction.signal == Signal::ldtmu1 ? 1 : 0];
+            Tmu& tmu = tmus_[instruction.tmu_loaded()];
             tmu.outstanding -= std::min(tmu.outstanding, 1U);
         }
         for (const Write& write : writes_of(instruction)) {
             if (!waddr::is_tmu(write.address)) continue;
-            Tmu& tmu = tmus_[write.address >= waddr::t1s ? 1 : 0];
+            Tmu& tmu = tmus_[waddr::tmu_of(write.address)];
             const bool submits = write.address == waddr::t0s || write.address == waddr::t1s;
             if (submits && tmu.has_parameter && reads_address(instruction, raddr::unif)) {
                 broken.push_back(Restriction::texture_with_uniform);

@@ -247,7 +247,7 @@ private:
     }
 
     void check_unpacked(const Operation& operation, const Operand& source, bool operation_unpacks) {
-        if (mux_of(source) != (instruction_.pm ? Mux::r4 : Mux::a)) return;
+        if (mux_of(source) != instruction_.unpacked_mux()) return;
         const Packing* packing = unpack_of(source);
         if (packing == nullptr) {
             if (!operation_unpacks)

@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "compiler/frontend/frontend.h"
+#include "compiler/loop_estimate.h"
 #include "compiler/middle/components.h"
 #include "compiler/middle/spread_vectors.h"
 #include "compiler/middle/target_costs.h"
@@ -23,7 +24,6 @@ using isa::Tiling;
 
 constexpr double qpu_count = isa::qpu_count;
 constexpr double clocks_per_operation = 4;
-constexpr double passes_per_loop = 8;
 // Rough clocks of the units that QPUs share, for neighbouring addresses and for 16 that lie apart.
 constexpr double store_of_row = 36;
 constexpr double store_of_column = 164;
@@ -206,7 +206,7 @@ private:
         double size = 0;
         unsigned words_live = 0;
         for (const llvm::BasicBlock& block : kernel_) {
-            const double passes = std::pow(passes_per_loop, std::min(loops_.getLoopDepth(&block), 4U));
+            const double passes = std::pow(compiler::passes_of_a_loop, std::min(loops_.getLoopDepth(&block), 4U));
             for (const llvm::Instruction& instruction : block) {
                 const TileCost cost = tiling == Tiling::items ? cost_with_components_in_lanes(instruction)
                                                               : cost_with_work_items_in_lanes(instruction, strides);

@@ -5,6 +5,8 @@
 #include <ranges>
 #include <utility>
 
+#include "compiler/loop_estimate.h"
+
 namespace qpulab::mir {
 
 ControlFlow::ControlFlow(const Function& function)
@@ -103,10 +105,9 @@ std::vector<std::vector<BlockId>> ControlFlow::dominance_frontiers() const {
 }
 
 double ControlFlow::frequency(BlockId block) const {
-    constexpr double passes_of_a_loop = 8;
     constexpr std::uint32_t deepest_counted = 16;
     constexpr double share_of_cold = 1.0 / 128;
-    return std::pow(passes_of_a_loop, std::min(loop_depth(block), deepest_counted)) *
+    return std::pow(compiler::passes_of_a_loop, std::min(loop_depth(block), deepest_counted)) *
            (nodes_[block].is_cold ? share_of_cold : 1);
 }
 

@@ -112,7 +112,9 @@ struct OpcodeInfo {
     return opcode == Opcode::stream_seek || opcode == Opcode::stream_read;
 }
 
-/// Whether it can set the flags. These and `rotate` can take a condition.
+/// Whether it is one operation of one ALU, and so can take a condition.
+[[nodiscard]] constexpr bool is_alu_operation(Opcode opcode) { return opcode <= Opcode::rotate; }
+/// Those of them that keep to their lanes can also set the flags.
 [[nodiscard]] constexpr bool is_lanewise(Opcode opcode) { return opcode < Opcode::rotate; }
 
 }  // namespace qpulab::mir

@@ -164,7 +164,7 @@ private:
         const Opcode opcode = instruction.opcode;
         const bool is_only_lowered = opcode == Opcode::nop || opcode == Opcode::ldtmu;
         const bool is_in_any_stage =
-            opcode <= Opcode::rotate || is_semaphore(opcode) || opcode == Opcode::switch_turn || is_terminator(opcode);
+            is_alu_operation(opcode) || is_semaphore(opcode) || opcode == Opcode::switch_turn || is_terminator(opcode);
         require(is_in_any_stage || is_only_lowered == is_lowered_, "this operation does not belong to this stage");
         require(is_lowered_ || (!instruction.is_paired && !instruction.slot.exists() &&
                                 (!is_terminator(opcode) || instruction.immediate == 0)),

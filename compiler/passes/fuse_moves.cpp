@@ -42,7 +42,7 @@ bool can_sink(const Instruction& maker, Operations between) {
     const auto reads_stream = [](const Operand& operand) {
         return operand.location.is_port() && !operand.is_always_available();
     };
-    if (maker.opcode > Opcode::rotate || maker.is_conditional() || maker.sets_flags ||
+    if (!is_alu_operation(maker.opcode) || maker.is_conditional() || maker.sets_flags ||
         std::ranges::any_of(maker.operands, reads_stream)) {
         return false;
     }

@@ -51,7 +51,7 @@ RegisterSet live_at_end(const Block& block, const std::vector<RegisterSet>& at_s
 
 bool is_harmless(std::span<const Instruction> operations, const RegisterSet& live) {
     return std::ranges::none_of(operations, [&](const Instruction& operation) {
-        return (operation.opcode > Opcode::rotate && operation.opcode != Opcode::nop) || operation.sets_flags ||
+        return (!is_alu_operation(operation.opcode) && operation.opcode != Opcode::nop) || operation.sets_flags ||
                emit::reaches_a_unit(operation) || emit::uses_uniforms(operation) ||
                live.contains(operation.result.location);
     });

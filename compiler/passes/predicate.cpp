@@ -45,7 +45,7 @@ Changed predicate(Function& function, Remarks& remarks) {
     for (BlockId block = 0; block < function.blocks.size(); ++block) {
         const auto can_sink = [&](const Operand& value) {
             const Instruction* maker = definitions.instruction_of(value);
-            return maker != nullptr && maker->opcode <= Opcode::rotate && !maker->is_conditional() &&
+            return maker != nullptr && is_alu_operation(maker->opcode) && !maker->is_conditional() &&
                    !maker->has_effect() && uses[value.number] == 1 && definitions.block_of(value) == block;
         };
         for (Instruction& choice : function.blocks[block].instructions) {

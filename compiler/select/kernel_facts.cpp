@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Instructions.h>
 
+#include "compiler/loop_estimate.h"
 #include "compiler/middle/primitives.h"
 #include "compiler/select/memory_layout.h"
 #include "compiler/select/unit_costs.h"
@@ -43,7 +44,7 @@ KernelFacts::KernelFacts(const BlockOrder& blocks, const Divergence& shapes, llv
     for (Place place = 0; place < order.end(); ++place) {
         double work = instructions_for(order.block(place));
         for (const llvm::Loop* loop = order.loop_of(place);;
-             loop = loop->getParentLoop(), work *= costs::passes_of_a_loop) {
+             loop = loop->getParentLoop(), work *= compiler::passes_of_a_loop) {
             work_.try_emplace(loop, upkeep_of_a_loop).first->second += work;
             if (loop == nullptr) break;
         }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "compiler/frontend/frontend.h"
+#include "compiler/loop_estimate.h"
 #include "compiler/select/unit_costs.h"
 
 namespace qpulab::select {
@@ -15,7 +16,7 @@ LocalCosts estimate_local_costs(const KernelFacts& facts, LanePatterns& patterns
     for (const MemoryEvent& event : facts.events()) {
         if (event.footprint.address_space != frontend::local_space) continue;
         const llvm::Loop* loop = facts.order.loop_of(event.place);
-        const double runs = std::pow(costs::passes_of_a_loop, loop == nullptr ? 0 : loop->getLoopDepth());
+        const double runs = std::pow(compiler::passes_of_a_loop, loop == nullptr ? 0 : loop->getLoopDepth());
         const double transfers = event.shape.is_uniform() || event.is_contiguous() ? 1 : scattered_parts;
         if (!event.is_store()) total.in_memory += runs * transfers * costs::dma_load(1, 4);
         if (event.is_load()) continue;

@@ -14,7 +14,6 @@ namespace qpulab::select::costs {
 inline constexpr std::uint32_t tmus = 6;
 inline constexpr std::uint32_t line_bytes = 64;
 inline constexpr double instruction = 4;
-inline constexpr double passes_of_a_loop = 8;
 
 /// The time that the one engine for stores is busy.
 [[nodiscard]] constexpr double dma_store(std::uint32_t rows, std::uint32_t row_bytes) {

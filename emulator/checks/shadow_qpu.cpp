@@ -68,7 +68,7 @@ public:
         if (adds) write(instruction_.add, instruction_.add_file(), add);
         if (multiplies) write(instruction_.mul, instruction_.mul_file(), mul);
         if (!instruction_.set_flags) return;
-        if (instruction_.is_load() ? adds : instruction_.add.op != isa::AddOp::nop) {
+        if (instruction_.add_gives_flags()) {
             set_flags(instruction_.add.condition, add);
         } else {
             set_flags(instruction_.mul.condition, mul);
@@ -82,13 +82,8 @@ private:
         Doubt doubt;
     };
 
-    [[nodiscard]] Slot slot_of(Mux mux) const {
-        if (mux < Mux::a) return Slot::r0 + static_cast<unsigned>(mux);
-        return port_source(instruction_, mux == Mux::a ? File::a : File::b);
-    }
-
     Bits read(Mux mux, unsigned lane, bool is_rotated, Doubt& doubt) {
-        const Slot slot = slot_of(mux);
+        const Slot slot = operand_source(instruction_, mux);
         if (slot == Slot::none) return {};
         if (is_rotated) {
             const unsigned fixed = instruction_.raddr_b - isa::rotate_by_r5;
@@ -100,7 +95,7 @@ private:
         }
         const Bits word{registers_[slot][lane], qpu_[slot].unknown[lane]};
         if (word.unknown != 0) doubt = met_at(site_, qpu_[slot], unwritten_register);
-        const bool is_unpacked = mux == (instruction_.pm ? Mux::r4 : Mux::a);
+        const bool is_unpacked = mux == instruction_.unpacked_mux();
         return is_unpacked ? unpack_bits(instruction_.unpack, isa::unpacks_to_float(instruction_), word) : word;
     }
 
@@ -143,8 +138,7 @@ private:
         if (slot == Slot::discard) return;
         Shadow output{broadcast(~0U), {site_, "sent it from a lane whose condition failed"}};
         Shadow& target = slot == Slot::none ? output : qpu_[slot];
-        const bool is_packed =
-            instruction_.pm ? std::is_same_v<Op, isa::MulOp> : file == File::a && alu.waddr < isa::file_registers;
+        const bool is_packed = isa::is_packed(instruction_, alu);
         const bool converts = instruction_.pm || isa::info(alu.op).float_result;
         const unsigned source_bits = slot != Slot::r5 ? 15 : file == File::b ? 0 : 12;
         for (unsigned lane = 0; lane < lane_count; ++lane) {
@@ -162,7 +156,7 @@ private:
         const auto lane = output.first_lane(waddr::is_tmu(address) ? lane_count : 1);
         // A conditional write to a unit has a diagnostic of its own.
         if (use != nullptr && lane && is_unconditional) report_unknown(log_, site_, use, *lane, output.doubt);
-        if (waddr::is_tmu(address)) qpu_.tmu_written = address >= waddr::t1s ? 1 : 0;
+        if (waddr::is_tmu(address)) qpu_.tmu_written = waddr::tmu_of(address);
         if (address == waddr::vpm) qpu_.vpm_write = output;
         if (!waddr::is_sfu(address)) return;
         for (std::uint32_t& unknown : qpu_.next_r4_.emplace(output).unknown) unknown = unknown != 0 ? ~0U : 0;
@@ -206,7 +200,7 @@ void ShadowQpu::issue(const Site& site, const isa::Instruction& instruction, con
     (*this)[Slot::input_b] = instruction.raddr_b == isa::raddr::vpm ? from_vpm : Shadow{};
 
     Step(*this, site, instruction, registers, log).run();
-    if (isa::loads_tmu(instruction)) next_r4_ = take_front(lookups[instruction.signal == isa::Signal::ldtmu0 ? 0 : 1]);
+    if (isa::loads_tmu(instruction)) next_r4_ = take_front(lookups[instruction.tmu_loaded()]);
     if (next_r4_) (*this)[Slot::r4] = *std::exchange(next_r4_, std::nullopt);
 }
 

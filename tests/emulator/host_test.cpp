@@ -67,7 +67,7 @@ TEST(Board, BadDescriptionsNameTheCause) {
     };
     refused("pi4", "pi3plus");
     refused("pi2,v3d_mzh=1", "did you mean 'v3d_mhz'?");
-    refused("pi2,speed=1", "no setting called 'speed'");
+    refused("pi2,speed=1", "unknown board setting 'speed'");
     refused("pi2,v3d_mhz=fast", "v3d_mhz must be a number from 50 to 2000");
     refused("pi2,v3d_mhz", "v3d_mhz must be");
     refused("pi2,l2c_bytes=1000", "power of two");

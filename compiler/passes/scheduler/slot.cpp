@@ -144,7 +144,7 @@ Slot::Fit Slot::add_reads(const Step& step, const Context& context) {
         operands[1] = zero;
     }
     // The two operands of a sequence go to their ports in different instructions.
-    for (std::size_t index = opcode > Opcode::rotate && operands[1].exists() ? 1 : 0; index < operands.size();
+    for (std::size_t index = !is_alu_operation(opcode) && operands[1].exists() ? 1 : 0; index < operands.size();
          ++index) {
         const VariableId variable = operands[index].is_word() ? step.reads[index] : no_variable;
         if (const Fit fit = add_read(operands[index], variable, context); fit != Fit::yes) return fit;

@@ -98,7 +98,7 @@ std::vector<Instruction> StepMaker::spell_out(const std::vector<Instruction>& in
             spelled.push_back(request_of(instruction, unit));
             instruction = receipt_of(instruction, unit);
         }
-        if (instruction.opcode <= Opcode::rotate) spell_out_operands(instruction, spelled);
+        if (is_alu_operation(instruction.opcode)) spell_out_operands(instruction, spelled);
         spelled.push_back(instruction);
 
         const Operand result = instruction.result;
