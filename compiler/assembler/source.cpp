@@ -108,7 +108,8 @@ const std::vector<Line>& Sources::add(const std::string& name, std::string text)
             throw InputError({name, number}, fmt::format("the line has more than {} bytes", max_line_bytes));
         }
         Line line{index, number, tokenise(rest.substr(0, length))};
-        if ((tokens_ += line.tokens.size()) > max_expanded_tokens) {
+        tokens_ += line.tokens.size();
+        if (tokens_ > max_expanded_tokens) {
             throw InputError({name, number}, fmt::format("the source has more than {} tokens", max_expanded_tokens));
         }
         line.directive_at = skip_labels(line.tokens);
