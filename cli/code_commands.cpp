@@ -18,6 +18,7 @@
 #include "runtime/report/json.h"
 #include "support/file_names.h"
 #include "support/files.h"
+#include "support/spelling.h"
 
 namespace qpulab::cli {
 namespace {
@@ -31,7 +32,14 @@ std::string format_of(const Request& request, std::string_view usual) {
     if (extension == ".qasm" || extension == ".s") return "asm";
     if (extension == ".ll") return "llvm";
     if (extension == ".hex" || extension == ".bin" || extension == ".mir") return extension.substr(1);
-    return std::string(extension == isa::program_file_extension ? "program" : usual);
+    if (extension == isa::program_file_extension) return "program";
+    const std::optional<std::string> meant =
+        extension == ".bc" ? ".ll" : nearest_name(extension, {".qasm", ".hex", ".bin", ".mir", ".qprog"});
+    if (meant) {
+        throw InputError({*request.output}, fmt::format("no output is named {}; did you mean {}? Or choose with --emit",
+                                                        extension, *meant));
+    }
+    return std::string(usual);
 }
 
 void write_output(const Request& request, std::string_view format, std::string_view bytes) {
@@ -57,13 +65,13 @@ std::string render_ranges(const isa::Program& program, const std::string& file) 
 }
 
 std::string render(const isa::Program& program, std::string_view format, const std::string& file) {
-    if (format == "program") return isa::to_program_file(program);
     if (format == "asm") return isa::listing(program, isa::source_from_disk());
     if (format == "ranges") return render_ranges(program, file);
-    if (format != "hex" && format != "bin") {
+    if (format != "program" && format != "hex" && format != "bin") {
         throw InputError({file}, fmt::format("--emit {} needs OpenCL C, LLVM IR or machine IR", format));
     }
     if (program.kernels.empty()) throw InputError({file}, "the file has no kernel");
+    if (format == "program") return isa::to_program_file(program);
     if (program.kernels.size() != 1) {
         throw InputError({file}, fmt::format("bare code is of one kernel, and there are {}: choose with --kernel",
                                              program.kernels.size()));

@@ -24,8 +24,11 @@ SourcePosition position_of(std::string_view text, std::size_t offset, const std:
             static_cast<std::uint32_t>(offset - line_start + 1)};
 }
 
+/// After a space, "if" and "else" are likelier to be English; but every conditional has its end.
 bool starts_directive(std::string_view text) {
-    return std::ranges::any_of(std::array{"#if", "#el", "#endif", "#include", "#define"},
+    const std::string_view word = text.substr(std::min(text.find_first_not_of(" \t", 1), text.size()));
+    if (word.starts_with("endif") || word.starts_with("include \"") || word.starts_with("include <")) return true;
+    return std::ranges::any_of(std::array{"#if", "#el", "#include", "#define"},
                                [&](const char* directive) { return text.starts_with(directive); });
 }
 
@@ -66,11 +69,12 @@ std::vector<std::uint64_t> parse_hex(std::string_view text, const std::string& f
             throw InputError(
                 position_of(text, at, file),
                 text[at] == '#'
-                    ? "a directive could choose among the words; for a comment, put a space after the #"
+                    ? "a directive could choose among the words; for a comment, use //"
                     : "expected a 32-bit word in hexadecimal, such as 0x009e7000, with no suffix and no C around it");
         }
         const std::size_t length = std::min(end, text.size()) - at;
-        if (end == std::string_view::npos && length < full_word_length && words != 0 && all_are_full) {
+        const bool ends_file = text.find_first_not_of(" \t\r\n", end) == std::string_view::npos;
+        if (ends_file && length < full_word_length && words != 0 && all_are_full) {
             throw InputError(position_of(text, at, file),
                              "the file seems to be cut off in this word; if it is whole, put a comma after it");
         }

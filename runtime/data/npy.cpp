@@ -147,11 +147,11 @@ Bytes decode_numbers(const Array& array, const DataType& element) {
     if (is_aggregate(element) && format.type == ScalarType::u8) return items;
 
     std::vector<Component> components = components_of(element);
-    const bool rows_of_three = array.shape.size() > 1 && array.shape.back() == 3;
+    const bool rows_of_three = !array.shape.empty() && array.shape.back() == 3;
     if (element.kind == DataType::Kind::vector && element.count == 3 && !rows_of_three) {
         components.push_back({3 * size_of(element.scalar), element.scalar});
     }
-    if (element.kind == DataType::Kind::vector && element.count == 4 && rows_of_three) {
+    if (element.kind == DataType::Kind::vector && element.count == 4 && rows_of_three && array.shape.size() > 1) {
         array.fail(fmt::format(
             "the array's rows have 3 values, but each {} takes 4: add a fourth, or flatten the array", element.name));
     }

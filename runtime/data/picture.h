@@ -40,6 +40,8 @@ void check_picture_size(std::uint64_t width, std::uint64_t height, const std::st
 
 /// Whether the name is a picture's. Other files are raw bytes, whatever they begin with.
 [[nodiscard]] bool is_picture_name(const std::string& path);
+/// By how its contents begin.
+[[nodiscard]] bool is_picture(std::string_view file);
 
 /// Tells the format by the contents. Palettes are looked up, and gamma and colour profiles are not applied.
 /// Throws InputError, naming `path`.

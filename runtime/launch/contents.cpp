@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
 #include <random>
 
 #include "runtime/data/npy.h"
+#include "runtime/data/picture.h"
 #include "runtime/launch/pictures.h"
+#include "support/byte_order_mark.h"
 #include "support/file_names.h"
 #include "support/files.h"
 #include "support/spelling.h"
@@ -114,8 +117,14 @@ Bytes from_values(const Setting& values, const DataType& element) {
     return bytes;
 }
 
+bool is_text(std::string_view file) {
+    const auto is_plain = [](unsigned char byte) { return std::isprint(byte) != 0 || std::isspace(byte) != 0; };
+    return !file.empty() && std::ranges::all_of(without_byte_order_mark(file), is_plain);
+}
+
 /// Refuses the formats whose bytes, taken raw, would pass for data and be none.
 Bytes read_array(const Setting& name, const DataType& element, const std::filesystem::path& path) {
+    constexpr std::string_view advice_for_text = "give its numbers as 'values', or save them with numpy.save";
     const auto refuse = [&](std::string_view advice) {
         name.fail(fmt::format("a {} file is not read: {}; or, if its raw bytes are wanted, name it .bin",
                               extension_of(path), advice));
@@ -124,11 +133,19 @@ Bytes read_array(const Setting& name, const DataType& element, const std::filesy
         refuse("save it as PNG");
     if (has_extension(path, {".npz", ".mat"})) refuse("save one array with numpy.save");
     if (has_extension(path, {".csv", ".tsv"}) || (element.size > 1 && has_extension(path, {".txt", ".json", ".hex"}))) {
-        refuse("give its numbers as 'values', or save them with numpy.save");
+        refuse(advice_for_text);
     }
     const std::string file = read_file(path, has_extension(path, {".npy"}) ? max_file_bytes : max_buffer_bytes);
-    return is_npy(file) || has_extension(path, {".npy"}) ? decode_npy(file, element, path.string())
-                                                         : Bytes(file.begin(), file.end());
+    if (is_npy(file) || has_extension(path, {".npy"})) return decode_npy(file, element, path.string());
+    if (!has_extension(path, {".bin"})) {
+        const auto refuse_as = [&](std::string_view kind, std::string_view advice) {
+            name.fail(fmt::format("'{}' is {}: {}; or, if its raw bytes are wanted, name it .bin", path.string(), kind,
+                                  advice));
+        };
+        if (is_picture(file)) refuse_as("a picture", "name it .png, .pgm or .ppm");
+        if (element.size > 1 && is_text(file)) refuse_as("text", advice_for_text);
+    }
+    return {file.begin(), file.end()};
 }
 
 Bytes from_file(const Setting& table, const DataType& element, const std::filesystem::path& folder) {

@@ -49,6 +49,19 @@ TEST_F(Compile, EmitsBareCodeOfOneKernel) {
     EXPECT_EQ(bin.out.size(), 8 * std::ranges::count(hex.out, '\n'));
 }
 
+TEST_F(Compile, WritesNoProgramThatCouldNotBeOpened) {
+    const std::string program = folder.write("k.qprog", "earlier");
+    EXPECT_THAT(qpulab({"compile", folder.write("empty.cl", ""), "-o", program}), RefusesWith("has no kernel"));
+    EXPECT_EQ(read_file(program), "earlier");
+}
+
+TEST_F(Compile, NamesAMisspeltKindOfOutput) {
+    EXPECT_THAT(qpulab({"compile", launch(), "-o", folder.path("k.hxe")}), RefusesWith("did you mean .hex?"));
+    EXPECT_THAT(qpulab({"compile", launch(), "-o", folder.path("k.bc")}), RefusesWith("did you mean .ll?"));
+    EXPECT_THAT(qpulab({"compile", launch(), "-o", folder.path("k.hxe"), "--emit", "hex"}), Succeeds());
+    EXPECT_THAT(qpulab({"compile", launch(), "-o", folder.path("k.out")}), Succeeds());
+}
+
 TEST_F(Compile, ListsAssemblyWithItsSourceLines) {
     EXPECT_THAT(qpulab({"compile", launch()}).out, AllOf(HasSubstr("*= FACTOR"), HasSubstr("thrend")));
 }

@@ -183,6 +183,10 @@ TEST_F(FirstUse, AmbiguousDataIsRefusedWithItsCause) {
     EXPECT_THAT(load("x.CSV", "1,2\n", "int"), RefusesWith("a .csv file is not read"));
     EXPECT_THAT(load("x.txt", "1 2\n", "int"), RefusesWith("a .txt file is not read"));
     EXPECT_THAT(load("x.txt", "1 2\n", "uchar"), Succeeds());
+    EXPECT_THAT(load("x.cvs", "1,2\n", "int"), RefusesWith("x.cvs' is text"));
+    EXPECT_THAT(load("x.bin", "1,2\n", "int"), Succeeds());
+    EXPECT_THAT(load("x.dat", std::string("1,2\0", 4), "int"), Succeeds());
+    EXPECT_THAT(load("x.pmg", "P2 1 1 255 7", "uchar"), RefusesWith("x.pmg' is a picture"));
     EXPECT_THAT(load("x.jpg", "JFIF", "uchar"), RefusesWith("save it as PNG"));
 }
 

@@ -29,6 +29,8 @@ TEST(HexFile, NamesWhatIsWrong) {
     EXPECT_THAT(hex_error("0x1, 0x2,\n0x3, 4,"), testing::StartsWith("a.hex:2:6: error: expected a 32-bit word"));
     EXPECT_THAT(hex_error("0x100000000, 0x0"), testing::StartsWith("a.hex:1:1: error: expected a 32-bit word"));
     EXPECT_THAT(hex_error("#if 0\n0x1, 0x2,\n#endif"), testing::StartsWith("a.hex:1:1: error: a directive"));
+    EXPECT_THAT(hex_error("# if 0\n0x1, 0x2,\n# endif"), testing::StartsWith("a.hex:3:1: error: a directive"));
+    EXPECT_EQ(parse_hex("# if in doubt, include this\n0x1, 0x0", "a.hex"), std::vector<std::uint64_t>{1});
     EXPECT_EQ(parse_hex("#comment\n#\n0x1, 0x0, #----", "a.hex"), std::vector<std::uint64_t>{1});
     EXPECT_THAT(hex_error("0x1, 0x2, 0x3"), testing::HasSubstr("3 words"));
     EXPECT_THAT(hex_error("0x1, 0x2 /* 0x3"), testing::HasSubstr("never ends"));
@@ -37,6 +39,7 @@ TEST(HexFile, NamesWhatIsWrong) {
 
 TEST(HexFile, TellsACutWordFromAShortOne) {
     EXPECT_THAT(hex_error("0x009e7000, 0x10000"), testing::StartsWith("a.hex:1:13: error: the file seems to be cut"));
+    EXPECT_THAT(hex_error("0x009e7000, 0x10000\r\n"), testing::HasSubstr("seems to be cut"));
     const std::vector<std::uint64_t> short_high_half{0x10000009e7000};
     EXPECT_EQ(parse_hex("0x009e7000, 0x10000,", "a.hex"), short_high_half);
     EXPECT_EQ(parse_hex("0x9e7000, 0x10000", "a.hex"), short_high_half);

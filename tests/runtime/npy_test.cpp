@@ -49,6 +49,7 @@ TEST(Npy, ConvertsByteOrderAndType) {
 TEST(Npy, PadsRowsOfThree) {
     EXPECT_EQ(decode_npy(npy("'<i4'", "(2, 3)", bytes_of<int>({1, 2, 3, 4, 5, 6})), type("int3"), ""),
               bytes_of<int>({1, 2, 3, 0, 4, 5, 6, 0}));
+    EXPECT_EQ(decode_npy(npy("'|u1'", "(3,)", {1, 2, 3}), type("uchar3"), ""), Bytes({1, 2, 3, 0}));
     EXPECT_THAT(npy_error(npy("'|u1'", "(4, 3)", Bytes(12)), type("uchar4")), HasSubstr("rows have 3 values"));
 }
 
