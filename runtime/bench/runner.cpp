@@ -33,16 +33,17 @@ std::string conditions_of(const Plan& plan) {
     if (simulation.qpus && !is_swept("qpus")) text += fmt::format(", --qpus {}", *simulation.qpus);
     if (!simulation.timed) text += ", --untimed";
     for (const std::string& word : options.build_options) {
-        if (!word.starts_with("-I")) text += ", " + word;  // shards may run in different folders
+        if (word.starts_with("-I")) continue;  // shards may run in different folders
+        if (!word.starts_with("-O") || !is_swept("O")) text += ", " + word;
     }
     for (const std::string& pass : options.disabled_passes) text += ", --disable " + pass;
     for (const std::string& pass : options.enabled_passes) text += ", --enable " + pass;
     for (const std::filesystem::path plugin : options.plugins) text += ", --plugin " + plugin.filename().string();
     if (options.stop_after) text += ", --stop-after " + *options.stop_after;
-    if (options.lanes != compiler::LaneUse::automatic) {
+    if (options.lanes != compiler::LaneUse::automatic && !is_swept("lanes")) {
         text += ", --lanes " + runtime::lane_use_names.at(static_cast<std::size_t>(options.lanes));
     }
-    if (options.loads != compiler::LoadPath::automatic) {
+    if (options.loads != compiler::LoadPath::automatic && !is_swept("loads")) {
         text += ", --loads " + runtime::load_path_names.at(static_cast<std::size_t>(options.loads));
     }
     return as_utf8(text);

@@ -74,6 +74,7 @@ TEST_F(Sweep, TakesTheCompilersOptionsForOptionsAndNotForMacros) {
         EXPECT_EQ(results[0]["cycles"], cycles_with("-O2")) << sweep;
         EXPECT_EQ(results[1]["cycles"], cycles_with(flag)) << sweep;
     }
+    EXPECT_EQ(json_of(bench({launch, "-O0", "--sweep", "O=1,2"}))["conditions"], "pi2 at 250 MHz");
     EXPECT_THAT(expanded({"loads=dmaa"}), HasSubstr("did you mean 'dma'"));
 }
 
