@@ -50,6 +50,7 @@ install(FILES packaging/completion/qpulab.zsh RENAME _qpulab DESTINATION share/z
 foreach(package libcli11-dev llvm-19-dev nlohmann-json3-dev opencl-c-headers)
     install(FILES /usr/share/doc/${package}/copyright RENAME ${package} DESTINATION share/doc/qpulab/notices OPTIONAL)
 endforeach()
+install(FILES /usr/share/common-licenses/Apache-2.0 DESTINATION share/doc/qpulab/notices OPTIONAL)
 
 if(QPULAB_BUILD_GUI)
     set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME gui)
