@@ -17,6 +17,9 @@
 extern "C" [[gnu::weak]] int LLVMFuzzerRunDriver(int* argc, char*** argv, int (*)(const std::uint8_t*, std::size_t));
 extern "C" [[gnu::weak]] std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
 
+// LLVM's headers would mark memory that its archives, which are not instrumented, then use.
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() { return "allow_user_poisoning=0"; }
+
 namespace qpulab::fuzz {
 namespace {
 
