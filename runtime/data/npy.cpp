@@ -75,7 +75,9 @@ Array parse(std::string_view file, const std::string& path) {
     const std::string_view header = file.substr(header_at, header_size);
     array.data = file.substr(header_at + header_size);
     array.description = header_value(array, header, "descr");
-    array.fortran_order = header_value(array, header, "fortran_order") == "True";
+    const std::string_view order = header_value(array, header, "fortran_order");
+    if (order != "True" && order != "False") array.fail("the .npy header's 'fortran_order' is neither True nor False");
+    array.fortran_order = order == "True";
     read_shape(array, header_value(array, header, "shape"));
     return array;
 }
@@ -144,7 +146,11 @@ Bytes decode_numbers(const Array& array, const DataType& element) {
     if (!known) array.fail(fmt::format("the array holds {}, and not numbers of up to 64 bits", array.description));
     const NumberFormat& format = *known;
     Bytes items = ordered_items(array, format.size * format.numbers_per_item);
-    if (is_aggregate(element) && format.type == ScalarType::u8) return items;
+    if (is_aggregate(element) && format.type == ScalarType::u8) {
+        if (items.size() % element.size == 0) return items;
+        array.fail(
+            fmt::format("the array has {} bytes, but each {} takes {}", items.size(), element.name, element.size));
+    }
 
     std::vector<Component> components = components_of(element);
     const bool rows_of_three = !array.shape.empty() && array.shape.back() == 3;

@@ -53,6 +53,16 @@ TEST(Npy, PadsRowsOfThree) {
     EXPECT_THAT(npy_error(npy("'|u1'", "(4, 3)", Bytes(12)), type("uchar4")), HasSubstr("rows have 3 values"));
 }
 
+TEST(Npy, RefusesBytesThatAreNotWholeRecords) {
+    EXPECT_THAT(npy_error(npy("'|u1'", "(25,)", Bytes(25)), item_type()), HasSubstr("has 25 bytes, but each"));
+}
+
+TEST(Npy, RefusesAnOrderThatItCannotRead) {
+    std::string file = npy("'|u1'", "(2, 2)", Bytes(4), true);
+    file.replace(file.find("True"), 4, "true");
+    EXPECT_THAT(npy_error(file, type("uchar")), HasSubstr("neither True nor False"));
+}
+
 TEST(Npy, TakesRecordsOfTheRightSize) {
     const Bytes record = bytes_of<int>({1, 0, 2, 3});
     EXPECT_EQ(decode_npy(npy("[('tag', '|u1'), ('', '|V7'), ('at', '<f4', (2,))]", "(1,)", record), item_type(), ""),
